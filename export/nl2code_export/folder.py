@@ -15,6 +15,7 @@ from nl2code_export.graphs import trace
 from nl2code_export.parity import mean_difference
 from nl2code_export.quantise import quantise
 from nl2code_training.checkpoint import Checkpoint
+from nl2code_training.code.symbols import SYMBOLS
 
 _TOLERANCE = {8: 0.05, 32: 1e-4}
 
@@ -28,8 +29,8 @@ def export(run: Path, folder: Path, bits: int = 8) -> float:
             if bits == 8:
                 quantise(graph)
             onnx.save(graph, staging / name)
-        for name in (TOKENIZER, glossary.FILE_NAME, lexicon.FILE_NAME):
-            if (run / name).exists():  # The code model has a glossary, and the parser a lexicon.
+        for name in (TOKENIZER, SYMBOLS, glossary.FILE_NAME, lexicon.FILE_NAME):
+            if (run / name).exists():  # Each model has some of them.
                 shutil.copyfile(run / name, staging / name)
         checksums = {file.name: checksum(file) for file in sorted(staging.iterdir())}
         Manifest(checkpoint.tags, checkpoint.symbols, checksums).write(staging)

@@ -6,9 +6,10 @@ import onnx
 import torch
 from torch import Tensor, nn
 from torch.export import Dim
+from torch.nn import functional
 
 from nl2code.neural.prompt import MAX_ACTIONS, MAX_PIECES, MAX_TAGS, Features
-from nl2code_training.network import DECODER_HEADS, WIDTH, Encoding, PointerNetwork
+from nl2code_training.network import Encoding, PointerNetwork
 
 OPSET = 20
 
@@ -19,7 +20,7 @@ class Encoder(nn.Module):
         self.network = network
 
     def forward(self, pieces: Tensor, tags: Tensor, pooling: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.network.encode(pieces, tags, pooling))
+        return tuple(self.network.encode(self.network.pieces(pieces), tags, pooling))
 
 
 class DecoderStep(nn.Module):
@@ -39,16 +40,7 @@ class DecoderStep(nn.Module):
         unit_embeddings: Tensor,
     ) -> tuple[Tensor, Tensor]:
         encoding = Encoding(memory, unit_keys, unit_embeddings)
-        scores, caches = self.network.decode(
-            last_ids[:, None], encoding, cache=cache.index_select(1, parents)
-        )
-        return scores[:, 0].log_softmax(-1), torch.cat(caches)
-
-
-def empty_cache(network: PointerNetwork, beams: int = 1, steps: int = 0) -> Tensor:
-    return torch.zeros(
-        2 * len(network.decoder), beams, DECODER_HEADS, steps, WIDTH // DECODER_HEADS
-    )
+        return self.network.step(parents, last_ids, cache, encoding)
 
 
 def trace(network: PointerNetwork) -> tuple[onnx.ModelProto, onnx.ModelProto]:
@@ -63,10 +55,11 @@ def trace(network: PointerNetwork) -> tuple[onnx.ModelProto, onnx.ModelProto]:
         Encoding._fields,
     )
     with torch.no_grad():
-        encoding = [tensor.contiguous() for tensor in network.encode(*prompt)]
+        encoding = [tensor.contiguous() for tensor in Encoder(network)(*prompt)]
+    cache = functional.pad(network.empty_cache(beams=3), (0, 0, 0, 7))
     decoder = _trace(
         DecoderStep(network),
-        (torch.zeros(4).long(), torch.zeros(4).long(), empty_cache(network, 3, 7), *encoding),
+        (torch.zeros(4).long(), torch.zeros(4).long(), cache, *encoding),
         [
             {0: beams},
             {0: beams},

@@ -3,15 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
 
 from nl2code.neural.model import Model
-from nl2code.neural.prompt import Features, Segment
-from nl2code.neural.search import Step
-from nl2code_export.graphs import DecoderStep, empty_cache
+from nl2code.neural.prompt import Segment
 from nl2code_training.checkpoint import Checkpoint
-from nl2code_training.network import PointerNetwork
+from nl2code_training.decoding import eager_step
 
 _SENTENCES = (
     "sum",
@@ -19,23 +15,6 @@ _SENTENCES = (
     "what is the median fare of each class , among the women who were over 30 and paid in cash",
 )
 _BEAMS, _STEPS = 3, 6
-
-
-def eager_step(network: PointerNetwork, features: Features) -> Step:
-    """What `Model.start` gives, computed by torch."""
-    decoder, cache = DecoderStep(network), empty_cache(network)
-    with torch.inference_mode():
-        encoding = network.encode(*(torch.from_numpy(array)[None] for array in features))
-
-    @torch.inference_mode()
-    def step(parents: NDArray[np.int64], last_ids: NDArray[np.int64]) -> NDArray[np.float32]:
-        nonlocal cache
-        log_probs, cache = decoder(
-            torch.from_numpy(parents), torch.from_numpy(last_ids), cache, *encoding
-        )
-        return np.asarray(log_probs)
-
-    return step
 
 
 def mean_difference(checkpoint: Checkpoint, model: Model) -> float:

@@ -6,7 +6,7 @@ They are looked up in a table, so that no library is imported, nor a user's file
 
 import ast
 import json
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -53,9 +53,9 @@ def _every_attribute() -> frozenset[str]:
 
 
 def attributes_exist(
-    tree: ast.AST, paths: Mapping[ast.expr, str], types: Scope, said: Set[str]
+    tree: ast.AST, paths: Mapping[ast.expr, str], types: Scope, is_users: Callable[[str], bool]
 ) -> bool:
-    """`paths` are the snippet's references to libraries, and `said` the user's own words."""
+    """`paths` are the snippet's references to libraries, and `is_users` knows the user's names."""
     table = _table()
     for path in paths.values():
         owner, *attributes = path.split(".")
@@ -76,6 +76,6 @@ def attributes_exist(
             columns = [field.name for field in known.fields] if known.kind == "dataframe" else []
             if node.attr not in table[CLASSES[known.kind]] and node.attr not in columns:
                 return False
-        elif node.attr not in _every_attribute() and node.attr not in said:
+        elif node.attr not in _every_attribute() and not is_users(node.attr):
             return False
     return True

@@ -1,6 +1,7 @@
 """Check what the model wrote against the buffer and the comment."""
 
 import ast
+import re
 import warnings
 from dataclasses import dataclass
 
@@ -43,12 +44,17 @@ def vet(
     except (Unwritable, SyntaxError):
         return None
 
+    def is_users(attribute: str) -> bool:
+        return attribute in request.units or bool(
+            re.search(rf"(\.|def ){attribute}\b", buffer.text)
+        )
+
     # With no buffer to go by, the names in the comment are taken on trust.
     trusted = set() if buffer.text.strip() else {text.partition(".")[0] for text in pointed}
     is_sound = (
         tree.body
         and _names_exist(tree, types, {*scope.imports, *trusted})
-        and attributes_exist(tree, paths, types, request.units.keys())
+        and attributes_exist(tree, paths, types, is_users)
         and keys_exist(tree, types)
         and _fits_place(tree, scope)
         and not is_unasked_hazard(tree, request.comment)

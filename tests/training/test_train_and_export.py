@@ -18,8 +18,10 @@ from nl2code_executor import InputError
 from nl2code_export.folder import export
 from nl2code_training.batches import collate, encode
 from nl2code_training.checkpoint import Checkpoint
-from nl2code_training.loop import Settings, train
+from nl2code_training.decoding import greedy
+from nl2code_training.inheritance import inherit, read_export
 from nl2code_training.network import PointerNetwork, Shape
+from nl2code_training.supervised import Settings, train
 
 WORDS = "red green blue black white grey pink brown".split()
 BOOKKEEPING = {"Shape", "Range", "Reshape", "Squeeze", "Unsqueeze"}
@@ -57,7 +59,7 @@ def run(tmp_path_factory):
 
 def test_a_run_resumes_where_it_stopped(run):
     log = [json.loads(line) for line in (run / "log.jsonl").read_text().splitlines()]
-    assert [log[0]["step"], log[-1]["step"]] == [5, 70]
+    assert [entry["step"] for entry in log] == [1, 2, 3, 4, 5, *range(7, 71, 7)]
     assert Checkpoint.load(run).optimizers[0]["state"][1]["step"] == 70
     assert log[-1]["loss"] < log[0]["loss"]
 
@@ -87,6 +89,39 @@ def test_the_export_decodes_what_was_learnt(run, tmp_path, bits, tolerance):
     for marked in range(4):
         best = model.search(example(WORDS[:4], marked).prompt, beam=3)[0]
         assert best.actions == ("found", marked)
+
+    learnt, restored = (
+        c.network.state_dict() for c in (Checkpoint.load(run), read_export(tmp_path))
+    )
+    for name, weights in learnt.items():
+        torch.testing.assert_close(restored[name], weights, rtol=0, atol=tolerance, msg=name)
+
+
+def test_a_new_vocabulary_inherits_by_name(run):
+    old = Checkpoint.load(run).network
+    new = inherit(run, ["fresh", "marked"], ["lost", "found it", "not found"])
+    assert not new.tags.weight[1].any()
+    assert torch.equal(new.tags.weight[2], old.tags.weight[1])
+    assert torch.equal(new.symbol_scores.weight[2], old.symbol_scores.weight[1])
+    assert torch.equal(new.symbols.weight[3], old.symbols.weight[1])
+    assert torch.equal(new.units.weight, old.units.weight)
+
+
+def test_greedy_decoding_of_a_batch_follows_each_prompt(run):
+    vocabulary = Vocabulary(run / "tokenizer.json", ["marked"], ["found"])
+    batch = collate([encode(example(WORDS[: at + 2], at), vocabulary) for at in range(3)])
+    decoded = greedy(Checkpoint.load(run).network, batch, max_length=5)
+    assert [list(map(vocabulary.action, ids)) for ids in decoded] == [
+        ["found", i] for i in range(3)
+    ]
+
+
+def test_a_run_from_before_shapes_had_sizes_still_opens(run, tmp_path):
+    state = torch.load(run / "checkpoint.pt")
+    del state["reverse"]
+    state["shape"] = {"tags": 1, "symbols": 2, "encoder_layers": 1, "decoder_layers": 1}
+    torch.save(state, tmp_path / "checkpoint.pt")
+    assert Checkpoint.load(tmp_path).step == 70
 
 
 def test_every_heavy_operator_of_the_shipped_graphs_has_a_cuda_kernel(require):

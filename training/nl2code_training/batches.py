@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from itertools import count, islice
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -11,12 +12,16 @@ from torch import Tensor
 
 from nl2code.neural.prompt import MAX_ACTIONS, Example, Features, Vocabulary
 
-_BATCHES_SORTED_TOGETHER = 192
+T = TypeVar("T")
+_POOLED_BATCHES = 192
 
 
 class Encoded(NamedTuple):
     features: Features
     targets: NDArray[np.int64]
+
+    def length(self) -> tuple[int, int]:
+        return len(self.features.pieces) // 3, len(self.targets)
 
 
 class Batch(NamedTuple):
@@ -37,15 +42,25 @@ def encode(example: Example, vocabulary: Vocabulary) -> Encoded:
 def collate(examples: Sequence[Encoded]) -> Batch:
     pieces, tags, pooling = zip(*(example.features for example in examples), strict=True)
     targets = [example.targets for example in examples]
-    return Batch(_pad(pieces, 0), _pad(tags, 0), _pad(pooling, 0), _pad(targets, -1))
+    return Batch(pad(pieces, 0), pad(tags, 0), pad(pooling, 0), pad(targets, -1))
 
 
-def _pad(arrays: Sequence[NDArray[Any]], filler: int) -> Tensor:
+def pad(arrays: Sequence[NDArray[Any]], filler: int) -> Tensor:
     shape = np.max([array.shape for array in arrays], axis=0)
     padded = np.full((len(arrays), *shape), filler, arrays[0].dtype)
     for row, array in zip(padded, arrays, strict=True):
         row[tuple(map(slice, array.shape))] = array
     return torch.from_numpy(padded)
+
+
+def grouped_by_length(
+    items: Iterator[T], length: Callable[[T], Any], size: int, rng: random.Random, pooled: int
+) -> Iterator[list[T]]:
+    """Groups of `size` that need little padding. `pooled` groups are sorted together."""
+    while pool := sorted(islice(items, size * pooled), key=length):
+        starts = list(range(0, len(pool), size))
+        rng.shuffle(starts)
+        yield from (pool[start : start + size] for start in starts)
 
 
 def endless_batches(
@@ -54,10 +69,5 @@ def endless_batches(
     size: int,
     rng: random.Random,
 ) -> Iterator[Batch]:
-    while True:
-        pool = [encode(sample(rng), vocabulary) for _ in range(size * _BATCHES_SORTED_TOGETHER)]
-        pool.sort(key=lambda example: (len(example.features.pieces) // 3, len(example.targets)))
-        starts = list(range(0, len(pool), size))
-        rng.shuffle(starts)
-        for start in starts:
-            yield collate(pool[start : start + size])
+    examples = (encode(sample(rng), vocabulary) for _ in count())
+    return map(collate, grouped_by_length(examples, Encoded.length, size, rng, _POOLED_BATCHES))

@@ -11,10 +11,12 @@ def main() -> None:
     with needs_train_extra(parser):
         from nl2code_training.code import commands as code_commands
         from nl2code_training.labels import commands as label_commands
+        from nl2code_training.paper import commands as paper_commands
 
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     code_commands.add_commands(commands)
     label_commands.add_commands(commands)
+    paper_commands.add_commands(commands)
     arguments = parser.parse_args()
     try:
         arguments.run(arguments)

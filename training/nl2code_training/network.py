@@ -1,7 +1,8 @@
-"""The pointer network behind both models: a MiniLM encoder and a small decoder.
+"""The transformer behind every model here. By default its encoder has MiniLM's sizes.
 
 At each step the decoder chooses, in one softmax, between the symbols of its vocabulary and the
-units of the prompt. After it points at a unit, it is fed that unit's encoding.
+units of the prompt. After it points at a unit, it is fed that unit's encoding. With no units,
+it is the plain transformer of the CTC paper.
 
 Shapes: B batch, S source pieces, U units, T target steps, V symbols, D width, H heads, d = D / H.
 """
@@ -15,9 +16,7 @@ from torch.nn import functional
 
 from nl2code.neural.prompt import MAX_ACTIONS, MAX_PIECES
 
-# Fixed by the pretrained encoder.
-WORD_PIECES, WIDTH, ENCODER_HEADS, ENCODER_HIDDEN = 30522, 384, 12, 1536
-DECODER_HEADS, DECODER_HIDDEN = 6, 1024
+WORD_PIECES = 30522
 _NEVER = -1e4
 
 
@@ -27,6 +26,13 @@ class Shape:
     symbols: int
     encoder_layers: int
     decoder_layers: int
+    pieces: int = WORD_PIECES
+    width: int = 384
+    encoder_heads: int = 12
+    encoder_hidden: int = 1536
+    decoder_heads: int = 6
+    decoder_hidden: int = 1024
+    dropout: float = 0
 
 
 class Encoding(NamedTuple):
@@ -37,7 +43,8 @@ class Encoding(NamedTuple):
 
 def split_heads(projected: Tensor, parts: int, heads: int) -> Tensor:
     """[B, T, parts * D] -> [parts, B, H, T, d]"""
-    return torch.unflatten(projected, -1, (parts, heads, WIDTH // heads)).permute(2, 0, 3, 1, 4)
+    head_width = projected.shape[-1] // (parts * heads)
+    return torch.unflatten(projected, -1, (parts, heads, head_width)).permute(2, 0, 3, 1, 4)
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
@@ -47,90 +54,110 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -
     return (weights @ values).transpose(1, 2).flatten(2)
 
 
-def feed_forward(hidden: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(WIDTH, hidden), nn.GELU(), nn.Linear(hidden, WIDTH))
+def feed_forward(width: int, hidden: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(width, hidden), nn.GELU(), nn.Linear(hidden, width))
+
+
+def padding_of(pieces: Tensor) -> Tensor:
+    """[B, S] -> the attention bias [B, 1, 1, S] that hides the pieces that are 0."""
+    return (pieces == 0)[:, None, None, :] * _NEVER
 
 
 class EncoderLayer(nn.Module):
     """BERT's layer, which normalises after each block."""
 
-    def __init__(self) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.attention_in = nn.Linear(WIDTH, 3 * WIDTH)
-        self.attention_out = nn.Linear(WIDTH, WIDTH)
-        self.attention_norm = nn.LayerNorm(WIDTH, eps=1e-12)
-        self.feed_forward = feed_forward(ENCODER_HIDDEN)
-        self.output_norm = nn.LayerNorm(WIDTH, eps=1e-12)
+        width, self.heads = shape.width, shape.encoder_heads
+        self.attention_in = nn.Linear(width, 3 * width)
+        self.attention_out = nn.Linear(width, width)
+        self.attention_norm = nn.LayerNorm(width, eps=1e-12)
+        self.feed_forward = feed_forward(width, shape.encoder_hidden)
+        self.output_norm = nn.LayerNorm(width, eps=1e-12)
+        self.dropout = nn.Dropout(shape.dropout)
 
     def forward(self, x: Tensor, padding: Tensor | None) -> Tensor:
-        queries, keys, values = split_heads(self.attention_in(x), 3, ENCODER_HEADS)
-        x = self.attention_norm(x + self.attention_out(attend(queries, keys, values, padding)))
-        output: Tensor = self.output_norm(x + self.feed_forward(x))
+        queries, keys, values = split_heads(self.attention_in(x), 3, self.heads)
+        attended = self.attention_out(attend(queries, keys, values, padding))
+        x = self.attention_norm(x + self.dropout(attended))
+        output: Tensor = self.output_norm(x + self.dropout(self.feed_forward(x)))
         return output
 
 
 class DecoderLayer(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.self_norm, self.cross_norm, self.feed_norm = (nn.LayerNorm(WIDTH) for _ in range(3))
-        self.self_in = nn.Linear(WIDTH, 3 * WIDTH, bias=False)
+        width, self.heads = shape.width, shape.decoder_heads
+        self.self_norm, self.cross_norm, self.feed_norm = (nn.LayerNorm(width) for _ in range(3))
+        self.self_in = nn.Linear(width, 3 * width, bias=False)
         self.self_out, self.cross_in, self.cross_out = (
-            nn.Linear(WIDTH, WIDTH, bias=False) for _ in range(3)
+            nn.Linear(width, width, bias=False) for _ in range(3)
         )
-        self.feed_forward = feed_forward(DECODER_HIDDEN)
+        self.feed_forward = feed_forward(width, shape.decoder_hidden)
+        self.dropout = nn.Dropout(shape.dropout)
 
     def forward(
         self, x: Tensor, memory: Tensor, padding: Tensor | None, cache: Tensor | None
     ) -> tuple[Tensor, Tensor]:
         """The new states, and the keys and values so far [2, B, H, T, d]."""
-        projected = split_heads(self.self_in(self.self_norm(x)), 3, DECODER_HEADS)
+        projected = split_heads(self.self_in(self.self_norm(x)), 3, self.heads)
         if cache is None:
             seen, future = projected[1:], x.new_full((x.shape[1], x.shape[1]), _NEVER).triu(1)
         else:
             seen, future = torch.cat([cache, projected[1:]], dim=3), None
-        x = x + self.self_out(attend(projected[0], seen[0], seen[1], future))
-        queries = split_heads(self.cross_in(self.cross_norm(x)), 1, DECODER_HEADS)[0]
-        x = x + self.cross_out(attend(queries, memory[0], memory[1], padding))
-        return x + self.feed_forward(self.feed_norm(x)), seen
+        x = x + self.dropout(self.self_out(attend(projected[0], seen[0], seen[1], future)))
+        queries = split_heads(self.cross_in(self.cross_norm(x)), 1, self.heads)[0]
+        x = x + self.dropout(self.cross_out(attend(queries, memory[0], memory[1], padding)))
+        return x + self.dropout(self.feed_forward(self.feed_norm(x))), seen
 
 
 class PointerNetwork(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.shape = shape
-        self.pieces = nn.Embedding(WORD_PIECES, WIDTH).requires_grad_(False)
-        self.positions = nn.Embedding(MAX_PIECES, WIDTH)
-        self.tags = nn.Embedding(1 + shape.tags, WIDTH, padding_idx=0)
-        self.input_norm = nn.LayerNorm(WIDTH, eps=1e-12)
-        self.encoder = nn.ModuleList(EncoderLayer() for _ in range(shape.encoder_layers))
+        self.shape, width = shape, shape.width
+        self.pieces = nn.Embedding(shape.pieces, width)
+        self.positions = nn.Embedding(MAX_PIECES, width)
+        self.tags = nn.Embedding(1 + shape.tags, width, padding_idx=0)
+        self.input_norm = nn.LayerNorm(width, eps=1e-12)
+        self.encoder = nn.ModuleList(EncoderLayer(shape) for _ in range(shape.encoder_layers))
 
-        self.memory_norm = nn.LayerNorm(WIDTH)
-        self.memory = nn.Linear(WIDTH, 2 * shape.decoder_layers * WIDTH, bias=False)
-        self.units = nn.Linear(WIDTH, 2 * WIDTH)
-        self.symbols = nn.Embedding(shape.symbols, WIDTH)
-        self.steps = nn.Embedding(MAX_ACTIONS, WIDTH)
-        self.decoder = nn.ModuleList(DecoderLayer() for _ in range(shape.decoder_layers))
-        self.output_norm = nn.LayerNorm(WIDTH)
-        self.symbol_scores = nn.Linear(WIDTH, shape.symbols)
+        self.memory_norm = nn.LayerNorm(width)
+        self.memory = nn.Linear(width, 2 * shape.decoder_layers * width, bias=False)
+        self.units = nn.Linear(width, 2 * width)
+        self.symbols = nn.Embedding(shape.symbols, width)
+        self.steps = nn.Embedding(MAX_ACTIONS, width)
+        self.decoder = nn.ModuleList(DecoderLayer(shape) for _ in range(shape.decoder_layers))
+        self.output_norm = nn.LayerNorm(width)
+        self.symbol_scores = nn.Linear(width, shape.symbols)
+        self.dropout = nn.Dropout(shape.dropout)
 
-        nn.init.zeros_(self.tags.weight)  # The encoder starts out as the pretrained one.
+        nn.init.zeros_(self.tags.weight)  # A pretrained encoder starts out unchanged.
+        nn.init.normal_(self.pieces.weight, std=0.05)
+        nn.init.normal_(self.positions.weight, std=0.02)
         nn.init.normal_(self.symbols.weight, std=0.3)
         nn.init.normal_(self.steps.weight, std=0.1)
 
+    @property
+    def device(self) -> torch.device:
+        return self.pieces.weight.device
+
     def encode(
-        self, pieces: Tensor, tags: Tensor, pooling: Tensor, padding: Tensor | None = None
+        self, embedded: Tensor, tags: Tensor, pooling: Tensor, padding: Tensor | None = None
     ) -> Encoding:
-        """pieces [B, S], tags [B, S, MAX_TAGS], pooling [B, U, S]"""
-        x = self.pieces(pieces) + self.positions(
-            torch.arange(pieces.shape[1], device=pieces.device)
-        )
-        x = self.input_norm(x + self.tags(tags).sum(2))
+        """embedded pieces [B, S, D], tags [B, S, MAX_TAGS], pooling [B, U, S]"""
+        x = embedded + self.positions(torch.arange(embedded.shape[1], device=embedded.device))
+        x = self.dropout(self.input_norm(x + self.tags(tags).sum(2)))
         for layer in self.encoder:
             x = layer(x, padding)
         x = self.memory_norm(x)
         keys, embeddings = self.units(pooling @ x).chunk(2, dim=-1)
-        memory = split_heads(self.memory(x), 2 * len(self.decoder), DECODER_HEADS)
-        return Encoding(memory, keys.mT * WIDTH**-0.5, embeddings)
+        memory = split_heads(self.memory(x), 2 * len(self.decoder), self.shape.decoder_heads)
+        return Encoding(memory, keys.mT * self.shape.width**-0.5, embeddings)
+
+    def empty_cache(self, beams: int = 1) -> Tensor:
+        heads = self.shape.decoder_heads
+        size = (2 * len(self.decoder), beams, heads, 0, self.shape.width // heads)
+        return torch.zeros(size, device=self.device)
 
     def decode(
         self,
@@ -151,7 +178,7 @@ class PointerNetwork(nn.Module):
         x = self.symbols(last_ids.clamp(max=self.shape.symbols - 1)) * spelt
         first_step = 0 if cache is None else cache.shape[3]
         steps = torch.arange(first_step, first_step + last_ids.shape[1], device=last_ids.device)
-        x = x + pointed @ encoding.unit_embeddings + self.steps(steps)
+        x = self.dropout(x + pointed @ encoding.unit_embeddings + self.steps(steps))
 
         next_cache = []
         caches = [None] * len(self.decoder) if cache is None else cache.split(2)
@@ -161,10 +188,33 @@ class PointerNetwork(nn.Module):
         x = self.output_norm(x)
         return torch.cat([self.symbol_scores(x), x @ encoding.unit_keys], dim=-1), next_cache
 
-    def forward(self, pieces: Tensor, tags: Tensor, pooling: Tensor, targets: Tensor) -> Tensor:
-        """Teacher-forced scores [B, T, V + U]. Pieces are padded with 0, targets with -1."""
-        padding = (pieces == 0)[:, None, None, :] * _NEVER
+    def step(
+        self, parents: Tensor, last_ids: Tensor, cache: Tensor, encoding: Encoding
+    ) -> tuple[Tensor, Tensor]:
+        """One step of beams that share an encoding: log-probabilities, and the next cache."""
+        scores, caches = self.decode(
+            last_ids[:, None], encoding, cache=cache.index_select(1, parents)
+        )
+        return scores[:, 0].log_softmax(-1), torch.cat(caches)
+
+    def forward(
+        self,
+        pieces: Tensor,
+        tags: Tensor,
+        pooling: Tensor,
+        targets: Tensor,
+        embedded: Tensor | None = None,
+    ) -> Tensor:
+        """Teacher-forced scores [B, T, V + U]. Pieces are padded with 0, targets with -1.
+
+        `embedded` [B, S, D] stands in for the pieces' own embeddings.
+        """
+        padding = padding_of(pieces)
+        embedded = self.pieces(pieces) if embedded is None else embedded
         last_ids = functional.pad(targets[:, :-1].clamp(min=0), (1, 0))
-        scores, _ = self.decode(last_ids, self.encode(pieces, tags, pooling, padding), padding)
+        scores, _ = self.decode(last_ids, self.encode(embedded, tags, pooling, padding), padding)
+        return self.without_absent_units(scores, pooling)
+
+    def without_absent_units(self, scores: Tensor, pooling: Tensor) -> Tensor:
         absent = functional.pad(pooling.sum(-1) == 0, (self.shape.symbols, 0))
         return scores.masked_fill(absent[:, None], _NEVER)

@@ -1,6 +1,7 @@
 """The comment-to-code model's commands of `nl2code-train`."""
 
 import argparse
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +9,29 @@ from nl2code.completion.ranking import Calibration
 from nl2code.neural.model import Model
 from nl2code_training.code import evaluation
 from nl2code_training.code.attribute_table import write_attribute_table
+from nl2code_training.code.back_translation import BackTranslation, CodeSettings
 from nl2code_training.code.calibration import calibrate, judge_candidates
 from nl2code_training.code.check import report_faults
+from nl2code_training.code.describer import DescriberTask
+from nl2code_training.code.glossary import learn_glossary
 from nl2code_training.code.recipes import RECIPE_FILES
-from nl2code_training.code.task import CodeTask
-from nl2code_training.loop import Settings, train
+from nl2code_training.code.repository import repository_drafts
+from nl2code_training.code.symbols import SYMBOLS
+from nl2code_training.code.task import CodeTask, Drafts
+from nl2code_training.code.unpaired import unpaired_drafts
+from nl2code_training.loop import optimise
 from nl2code_training.options import add_data_option, add_training_options, settings_from
+from nl2code_training.supervised import Settings, train
 
-_DEFAULTS = Settings(
+_DESCRIBER = Settings(
+    minutes=12,
+    encoder_layers=2,
+    batch_size=48,
+    batches_per_step=2,
+    learning_rate=2.5e-3,
+    encoder_learning_rate=4e-4,
+)
+_DEFAULTS = CodeSettings(
     minutes=100,
     decoder_layers=3,
     batch_size=48,
@@ -28,8 +44,17 @@ _DEFAULTS = Settings(
 def add_commands(commands: Any) -> None:
     training = commands.add_parser("code", help="train the comment-to-code model")
     add_training_options(training, _DEFAULTS)
-    add_data_option(training)
+    add_data_option(training, required=False)
+    training.add_argument("--repository", type=Path, help="your code, to learn its comments too")
+    training.add_argument(
+        "--new-symbols", action="store_true", help="don't take over those of --start-from"
+    )
     training.set_defaults(run=_train)
+
+    describing = commands.add_parser("describer", help="train the code-to-text network")
+    add_training_options(describing, _DESCRIBER)
+    add_data_option(describing, required=False)
+    describing.set_defaults(run=_train_describer)
 
     fitting = commands.add_parser("calibrate-code", help="fit an export's ranking and confidence")
     fitting.add_argument("model", type=Path, help="the model folder, which gains calibration.json")
@@ -52,7 +77,33 @@ def add_commands(commands: Any) -> None:
 
 
 def _train(arguments: argparse.Namespace) -> None:
-    train(CodeTask(arguments.data, arguments.folder), settings_from(arguments), arguments.folder)
+    settings, run = settings_from(arguments, _DEFAULTS), arguments.folder
+    own = repository_drafts(arguments.repository) if arguments.repository else []
+    if own:
+        print(f"Comments to learn from: {len(own):,}", flush=True)
+    if settings.start_from and not arguments.new_symbols:
+        _take_over_symbols(settings.start_from, run)
+    drafts = Drafts(arguments.data, run, own)
+    learn_glossary(drafts.recipes).save(run)
+    task = CodeTask(drafts, run)
+    if not settings.describer:
+        train(task, settings, run)
+        return
+    unpaired = unpaired_drafts(arguments.data, (recipe.code for recipe in drafts.recipes))
+    print(f"Unpaired snippets: {len(unpaired):,}", flush=True)
+    optimise(BackTranslation(task, unpaired, settings, run), settings, run)
+
+
+def _take_over_symbols(source: Path, run: Path) -> None:
+    if (source / SYMBOLS).exists() and not (run / SYMBOLS).exists():
+        run.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / SYMBOLS, run / SYMBOLS)
+
+
+def _train_describer(arguments: argparse.Namespace) -> None:
+    run = arguments.folder
+    task = DescriberTask(Drafts(arguments.data, run), run)
+    train(task, settings_from(arguments, _DESCRIBER), run)
 
 
 def _calibrate(arguments: argparse.Namespace) -> None:

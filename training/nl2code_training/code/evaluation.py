@@ -39,8 +39,7 @@ def read_lines(file: Path) -> list[dict[str, Any]]:
 
 
 def as_trial(request: dict[str, Any], suggestion: Suggestion | Candidate) -> Trial:
-    code = "\n".join([*suggestion.imports, suggestion.code])
-    return Trial(request["context"], code, request["check"], request["target"])
+    return Trial.of(request, "\n".join([*suggestion.imports, suggestion.code]))
 
 
 def judge(requests: Sequence[dict[str, Any]]) -> list[Result]:

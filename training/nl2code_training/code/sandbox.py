@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from nl2code_executor import InputError
 
@@ -32,6 +33,10 @@ class Trial:
     """The variable that stands for `result` when the code has no value."""
     with_samples: bool = False
     """Start in a folder of sample files, with a canned web server."""
+
+    @classmethod
+    def of(cls, request: dict[str, Any], code: str) -> "Trial":
+        return cls(request["context"], code, request["check"], request["target"])
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 from nl2code.neural.prompt import Action
 from nl2code_training.code.drafts import COPY
 
+SYMBOLS = "code.model"
 SIZE = 2600
 # SentencePiece reads lines and treats blanks specially, so these travel as other characters.
 _POINTER, _STAND_INS = "\u2192", {"\n": "\u21b5", "    ": "\u21e5", " ": "\u2423"}
@@ -50,6 +51,7 @@ def learn_symbols(codes: Iterable[str], file: Path) -> None:
         num_threads=1,
         minloglevel=2,
     )
+    file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(model.getvalue())
 
 

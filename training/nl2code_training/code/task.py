@@ -2,53 +2,62 @@
 
 import json
 import random
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from nl2code.completion.request import TAGS, Request
 from nl2code.neural.prompt import Example
-from nl2code_training.code import conala
+from nl2code_training.code import pairs
 from nl2code_training.code.check import check_recipes, form_fault
 from nl2code_training.code.composer import Composer, remark
 from nl2code_training.code.drafts import Draft
-from nl2code_training.code.glossary import learn_glossary
 from nl2code_training.code.recipes import HERE, Recipe, read_recipes
-from nl2code_training.code.symbols import Symbols, learn_symbols
+from nl2code_training.code.symbols import SYMBOLS, Symbols, learn_symbols
 
-_SHARES = {"recipes": 0.895, "remarks": 0.04, "curated": 0.05, "mined": 0.015}
-_VOCABULARY_SAMPLES = 60_000
+_SHARES = {"recipes": 88, "remarks": 4, "curated": 6.5, "mined": 1.5, "own": 25}
+_VOCABULARY_SAMPLES = 80_000
 
 
-class CodeTask:
-    tags = TAGS
+class Drafts:
+    """The mixture of comments and code. With no `data`, it leaves CoNaLa out."""
 
-    def __init__(self, data: Path, run: Path) -> None:
+    def __init__(self, data: Path | None, run: Path, own: Sequence[Draft] = ()) -> None:
         run.mkdir(parents=True, exist_ok=True)
-        recipes = _working_recipes(run / "shapes.json")
-        learn_glossary(recipes).save(run)
-        self._composer = Composer(recipes)
+        self.recipes = _working_recipes(run / "shapes.json")
+        self._composer = Composer(self.recipes)
         self._remarks = (HERE / "remarks.txt").read_text(encoding="utf-8").splitlines()
         self._pairs = {
-            "curated": conala.curated_drafts(data / "conala"),
-            "mined": conala.mined_drafts(data / "conala"),
+            "curated": pairs.curated_drafts(data) if data else [],
+            "mined": pairs.mined_drafts(data) if data else [],
+            "own": list(own),
         }
-        vocabulary = run / "code.model"
-        if not vocabulary.exists():
-            rng = random.Random(0)
-            learn_symbols((self.draft(rng).code for _ in range(_VOCABULARY_SAMPLES)), vocabulary)
-        self._symbols = Symbols(vocabulary)
-        self.symbols = self._symbols.texts
+        self._odds = {name: odds for name, odds in _SHARES.items() if self._pairs.get(name) != []}
 
-    def draft(self, rng: random.Random) -> Draft:
-        source = rng.choices(list(_SHARES), list(_SHARES.values()))[0]
+    def __call__(self, rng: random.Random) -> Draft:
+        (source,) = rng.choices(list(self._odds), list(self._odds.values()))
         if source == "recipes":
             return self._composer.request(rng)
         if source == "remarks":
             return remark(rng.choice(self._remarks), rng)
         return rng.choice(self._pairs[source])
 
+
+class CodeTask:
+    tags = TAGS
+
+    def __init__(self, draft: Callable[[random.Random], Draft], run: Path) -> None:
+        self.draft = draft
+        if not (run / SYMBOLS).exists():
+            rng = random.Random(0)
+            learn_symbols((draft(rng).code for _ in range(_VOCABULARY_SAMPLES)), run / SYMBOLS)
+        self._symbols = Symbols(run / SYMBOLS)
+        self.symbols = self._symbols.texts
+
     def sample(self, rng: random.Random) -> Example:
-        draft = self.draft(rng)
+        return self.example(self.draft(rng))
+
+    def example(self, draft: Draft) -> Example:
         request = Request(draft.comment, draft.variables)
         return Example(request.prompt, self._symbols.actions(draft.code, request.units))
 

@@ -9,8 +9,8 @@ from nl2code.neural.model import Model, load_model
 from nl2code.questions.lexicon import FILE_NAME, Lexicon
 from nl2code.questions.parser import Parser
 from nl2code_executor import InputError
-from nl2code_training.loop import Settings, train
 from nl2code_training.options import add_data_option, add_training_options, settings_from
+from nl2code_training.supervised import Settings, train
 
 from . import heldout, scoring
 from .calibrating import calibrate
@@ -72,7 +72,7 @@ def _train(arguments: argparse.Namespace) -> None:
     ]
     task = LabelTask(arguments.data, lexicon, own)
     print("Questions to learn from:", task.sizes, flush=True)
-    train(task, settings_from(arguments), run)
+    train(task, settings_from(arguments, _SETTINGS), run)
 
 
 def _calibrate(arguments: argparse.Namespace) -> None:

@@ -1,10 +1,10 @@
-"""CoNaLa's pairs, as drafts: names that a snippet takes from outside become its buffer."""
+"""Written pairs, as drafts: names that a snippet takes from outside become its buffer."""
 
 import ast
-import json
 import re
 import warnings
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 from nl2code.completion.names import BUILTINS, free_names
@@ -12,11 +12,10 @@ from nl2code.completion.rendering import STRING
 from nl2code.completion.variables import Variable
 from nl2code.completion.vocabulary import KNOWN_IMPORTS
 from nl2code.completion.words import split_words
-from nl2code_executor import InputError
+from nl2code_training import conala
 from nl2code_training.code.drafts import COPY, Draft, copied
 
-HOME_PAGE = "https://conala-corpus.github.io"
-_LONGEST_SNIPPET = 130
+_LONGEST_COMMENT, _LONGEST_SNIPPET = 250, 130
 _TOKEN = re.compile(rf"{STRING.pattern}|(?P<bare>(?<![\w.])(?:-?\d+(?:\.\d+)?|\w+))", STRING.flags)
 # Stack Overflow's spellings, and the recipes' for the same things.
 _HOUSE_STYLE = {
@@ -31,34 +30,28 @@ _HOUSE_STYLE = {
 }
 
 
-def curated_drafts(folder: Path) -> list[Draft]:
-    rows = json.loads(_read(folder / "conala-train.json"))
-    drafts = (_draft(row["rewritten_intent"] or row["intent"], row["snippet"]) for row in rows)
+def curated_drafts(data: Path) -> list[Draft]:
+    drafts = (draft_of(pair.text, pair.code) for pair in conala.curated_pairs(data))
     return [draft for draft in drafts if draft]
 
 
-def mined_drafts(folder: Path) -> list[Draft]:
+def mined_drafts(data: Path) -> list[Draft]:
     """The mined pairs that could be right: one line, that invents no literal and no context."""
-    rows = [json.loads(line) for line in _read(folder / "conala-mined.jsonl").splitlines()]
-    uses = Counter(row["snippet"] for row in rows)
+    pairs = conala.mined_pairs(data)
+    uses = Counter(pair.code for pair in pairs)
     best: dict[int, Draft] = {}
-    for row in sorted(rows, key=lambda row: row["prob"] or 0):
-        draft = _draft(row["intent"], row["snippet"]) if uses[row["snippet"]] <= 3 else None
+    for pair in pairs:
+        draft = draft_of(pair.text, pair.code) if uses[pair.code] <= 3 else None
         if not draft or "\n" in draft.code or "(" not in draft.code or len(draft.variables) > 2:
             continue
         strings = STRING.finditer(COPY.sub("", draft.code))
         if not any(re.search(r"[A-Za-z]{3}", string["body"]) for string in strings):
-            best[row["question_id"]] = draft
+            best.setdefault(pair.question, draft)
     return list(best.values())
 
 
-def _read(file: Path) -> str:
-    if not file.is_file():
-        raise InputError(f"{file} is missing: CoNaLa is at {HOME_PAGE}")
-    return file.read_text(encoding="utf-8")
-
-
-def _draft(intent: str, snippet: str) -> Draft | None:
+def in_house_style(snippet: str) -> tuple[str, ast.Module] | None:
+    """The snippet as a recipe would spell it, unless it is no short piece of Python 3."""
     try:
         with warnings.catch_warnings(action="ignore"):
             code = ast.unparse(ast.parse(snippet))
@@ -67,12 +60,15 @@ def _draft(intent: str, snippet: str) -> Draft | None:
             tree = ast.parse(code)
     except SyntaxError:
         return None
-    if len(code) > _LONGEST_SNIPPET or "import " in code or not code.isascii() or len(intent) > 250:
-        return None
+    is_usable = len(code) <= _LONGEST_SNIPPET and "import " not in code and code.isascii()
+    return (code, tree) if is_usable else None
 
-    words = split_words(intent)
-    said = {word.copied for word in words if word.role != "mark"}
-    marked = {word.copied for word in words if word.role not in ("word", "mark")}
+
+def draft_of(comment: str, snippet: str) -> Draft | None:
+    if len(comment) > _LONGEST_COMMENT or not (styled := in_house_style(snippet)):
+        return None
+    code, tree = styled
+    marked = _marked_words(comment)
     callees = {id(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
     outside = {
         node.id
@@ -80,16 +76,28 @@ def _draft(intent: str, snippet: str) -> Draft | None:
         if (node.id not in BUILTINS and node.id not in KNOWN_IMPORTS)
         or (node.id in marked and node.id in BUILTINS and id(node) not in callees)
     }
+    variables = [Variable(name) for name in sorted(outside)]
+    return Draft(comment, mark_copies(comment, code, outside), variables)
+
+
+def mark_copies(comment: str, code: str, names: Collection[str]) -> str:
+    """Mark `names` in the code, and the literals and quoted names that the comment holds."""
+    said = {word.copied for word in split_words(comment) if word.role != "mark"}
+    marked = _marked_words(comment)
 
     def mark(token: re.Match[str]) -> str:
         if bare := token["bare"]:
-            is_call = code.startswith("(", token.end()) or bare in KNOWN_IMPORTS
-            return copied(bare) if bare in outside or (bare in marked and not is_call) else bare
+            is_call = token.string.startswith("(", token.end()) or bare in KNOWN_IMPORTS
+            return copied(bare) if bare in names or (bare in marked and not is_call) else bare
         body = token["body"]
         text = next((text for text in (body, body.replace("\\\\", "\\")) if text in said), None)
         return token[0].replace(body, copied(text), 1) if text and not token["prefix"] else token[0]
 
-    marked_code = _TOKEN.sub(mark, code)
-    for display in (text for text in marked if text[:1] in ("[", "{", "(") and text in code):
-        marked_code = _TOKEN.sub(mark, code.replace(display, "\0")).replace("\0", copied(display))
-    return Draft(intent, marked_code, [Variable(name) for name in sorted(outside)])
+    displays = sorted(text for text in marked if text[:1] in ("[", "{", "(") and text in code)
+    if not displays:
+        return _TOKEN.sub(mark, code)
+    return _TOKEN.sub(mark, code.replace(displays[0], "\0")).replace("\0", copied(displays[0]))
+
+
+def _marked_words(comment: str) -> set[str]:
+    return {word.copied for word in split_words(comment) if word.role not in ("word", "mark")}

@@ -1,0 +1,60 @@
+"""Code that has no comment: CoNaLa's mined snippets, and statements of installed packages."""
+
+import ast
+import re
+import sysconfig
+from collections.abc import Collection, Iterable, Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from nl2code_training import conala
+from nl2code_training.code.drafts import COPY, Draft
+from nl2code_training.code.pairs import draft_of, in_house_style
+
+# Their licences are BSD, Apache-2.0 or the PSF's, as the standard library's is.
+PACKAGES = ("matplotlib", "numpy", "pandas", "requests", "scipy", "seaborn", "sklearn", "torch")
+
+_VALUE = re.compile(r"^ *(?:[\w.]+ = |return )?(\S.{10,80}[)\]}])$", re.MULTILINE)
+_CALLED_OR_ATTRIBUTE = re.compile(r"(?<=\.)[^\W\d]\w*|\w+(?=\()")
+_NAME = re.compile(r"[^\W\d]\w*")
+_SKIPPED_FOLDERS = frozenset({"site-packages", "test", "tests", "testing"})
+_MOST_COPIES = _MOST_CONSTANTS = 3
+
+
+def unpaired_drafts(data: Path | None, recipes: Iterable[str]) -> list[Draft]:
+    """Only what combines things that the recipes teach: the rest can't be described."""
+    known = {name for code in recipes for name in _NAME.findall(code)}
+    mined = [pair.code for pair in conala.mined_pairs(data)] if data else []
+    snippets = dict.fromkeys(text.replace("self.", "") for text in (*mined, *_statements()))
+    drafts = (_draft(snippet, known) for snippet in snippets if _combines(snippet, known))
+    return [draft for draft in drafts if draft]
+
+
+def _statements() -> Iterator[str]:
+    library = Path(sysconfig.get_path("stdlib"))
+    packages = [Path(spec.origin or "").parent for spec in map(find_spec, PACKAGES) if spec]
+    for root in (library, *packages):
+        for file in sorted(root.rglob("*.py")):
+            if _SKIPPED_FOLDERS.isdisjoint(file.relative_to(root).parts):
+                yield from _VALUE.findall(file.read_text(encoding="utf-8", errors="replace"))
+
+
+def _combines(snippet: str, known: Collection[str]) -> bool:
+    used = _CALLED_OR_ATTRIBUTE.findall(snippet)
+    return len(used) + snippet.count(" for ") >= 2 and all(name in known for name in used)
+
+
+def _draft(snippet: str, known: Collection[str]) -> Draft | None:
+    """Its words and larger numbers are to be copied, as those of recipes are."""
+    if not (styled := in_house_style(snippet)) or "\n" in styled[0]:
+        return None
+    values = [node.value for node in ast.walk(styled[1]) if isinstance(node, ast.Constant)]
+    if len(values) > _MOST_CONSTANTS:
+        return None
+    said = [repr(value) for value in values if re.search(r"'.*\w\w.*'|^[3-9]|^\d\d", repr(value))]
+    draft = draft_of(" ".join(said), snippet)
+    if not draft or not 0 < len(set(COPY.findall(draft.code))) <= _MOST_COPIES:
+        return None
+    is_known = all(name in known for name in _NAME.findall(COPY.sub(" ", draft.code)))
+    calls_a_variable = re.search(rf"{COPY.pattern[-1]}\(", draft.code)
+    return draft._replace(comment="") if is_known and not calls_a_variable else None

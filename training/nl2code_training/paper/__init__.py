@@ -1,0 +1,1 @@
+"""The experiments of "Natural Language to Code Using Transformers", on CoNaLa."""
