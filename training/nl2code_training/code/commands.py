@@ -89,7 +89,7 @@ def _train(arguments: argparse.Namespace) -> None:
     if not settings.describer:
         train(task, settings, run)
         return
-    unpaired = unpaired_drafts(arguments.data, (recipe.code for recipe in drafts.recipes))
+    unpaired = unpaired_drafts(arguments.data, drafts.names)
     print(f"Unpaired snippets: {len(unpaired):,}", flush=True)
     optimise(BackTranslation(task, unpaired, settings, run), settings, run)
 

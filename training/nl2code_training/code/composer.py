@@ -101,7 +101,7 @@ class Composer:
         else:
             recipe = self._all.draw(rng)
             phrasing = rng.choice(recipe.phrasings)
-            scene.formal = scene.chance(0.45 if phrasing[0].isupper() else 0.02)
+            scene.formal = scene.chance(0.55 if phrasing[0].isupper() else 0.08)
             if recipe in self._values and scene.chance(0.24):
                 recipe, phrasing = _put_to_use(recipe, phrasing, scene)
             elif (named := _with_named_result(recipe)) and scene.chance(0.3):

@@ -69,3 +69,8 @@ def _read_block(lines: Sequence[str], origin: str) -> Recipe:
     code = [line[4:] for line in lines if line.startswith((">>> ", "..."))]
     phrasings = tuple(line.strip() for line in lines[len(setup) + len(code) :])
     return Recipe("\n".join(code), phrasings, "\n".join(setup), origin)
+
+
+def names_in(text: str) -> set[str]:
+    """Every identifier, and every word of a string."""
+    return set(re.findall(r"[^\W\d]\w*", text))

@@ -11,7 +11,7 @@ from nl2code.neural.prompt import Action
 from nl2code_training.code.drafts import COPY
 
 SYMBOLS = "code.model"
-SIZE = 2600
+SIZE = 3400
 # SentencePiece reads lines and treats blanks specially, so these travel as other characters.
 _POINTER, _STAND_INS = "\u2192", {"\n": "\u21b5", "    ": "\u21e5", " ": "\u2423"}
 

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from nl2code.completion.request import TAGS, Request
 from nl2code.neural.prompt import Example
-from nl2code_training.code import pairs
+from nl2code_training.code import stack_overflow
 from nl2code_training.code.check import check_recipes, form_fault
 from nl2code_training.code.composer import Composer, remark
 from nl2code_training.code.drafts import Draft
-from nl2code_training.code.recipes import HERE, Recipe, read_recipes
+from nl2code_training.code.recipes import HERE, Recipe, names_in, read_recipes
 from nl2code_training.code.symbols import SYMBOLS, Symbols, learn_symbols
 
-_SHARES = {"recipes": 88, "remarks": 4, "curated": 6.5, "mined": 1.5, "own": 25}
+_SHARES = {"recipes": 88, "remarks": 4, "curated": 8, "own": 25}
 _VOCABULARY_SAMPLES = 80_000
 
 
@@ -25,11 +25,11 @@ class Drafts:
     def __init__(self, data: Path | None, run: Path, own: Sequence[Draft] = ()) -> None:
         run.mkdir(parents=True, exist_ok=True)
         self.recipes = _working_recipes(run / "shapes.json")
+        self.names = names_in(" ".join(recipe.code for recipe in self.recipes))
         self._composer = Composer(self.recipes)
         self._remarks = (HERE / "remarks.txt").read_text(encoding="utf-8").splitlines()
         self._pairs = {
-            "curated": pairs.curated_drafts(data) if data else [],
-            "mined": pairs.mined_drafts(data) if data else [],
+            "curated": stack_overflow.curated_drafts(data, self.names) if data else [],
             "own": list(own),
         }
         self._odds = {name: odds for name, odds in _SHARES.items() if self._pairs.get(name) != []}

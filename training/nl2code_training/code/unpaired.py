@@ -3,27 +3,27 @@
 import ast
 import re
 import sysconfig
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator, Set
 from importlib.util import find_spec
 from pathlib import Path
 
 from nl2code_training import conala
 from nl2code_training.code.drafts import COPY, Draft
-from nl2code_training.code.pairs import draft_of, in_house_style
+from nl2code_training.code.house_style import in_house_style
+from nl2code_training.code.pairs import draft_of
+from nl2code_training.code.recipes import names_in
 
 # Their licences are BSD, Apache-2.0 or the PSF's, as the standard library's is.
 PACKAGES = ("matplotlib", "numpy", "pandas", "requests", "scipy", "seaborn", "sklearn", "torch")
 
 _VALUE = re.compile(r"^ *(?:[\w.]+ = |return )?(\S.{10,80}[)\]}])$", re.MULTILINE)
 _CALLED_OR_ATTRIBUTE = re.compile(r"(?<=\.)[^\W\d]\w*|\w+(?=\()")
-_NAME = re.compile(r"[^\W\d]\w*")
 _SKIPPED_FOLDERS = frozenset({"site-packages", "test", "tests", "testing"})
 _MOST_COPIES = _MOST_CONSTANTS = 3
 
 
-def unpaired_drafts(data: Path | None, recipes: Iterable[str]) -> list[Draft]:
-    """Only what combines things that the recipes teach: the rest can't be described."""
-    known = {name for code in recipes for name in _NAME.findall(code)}
+def unpaired_drafts(data: Path | None, known: Set[str]) -> list[Draft]:
+    """Only what combines names `known` from the recipes: the rest can't be described."""
     mined = [pair.code for pair in conala.mined_pairs(data)] if data else []
     snippets = dict.fromkeys(text.replace("self.", "") for text in (*mined, *_statements()))
     drafts = (_draft(snippet, known) for snippet in snippets if _combines(snippet, known))
@@ -39,12 +39,12 @@ def _statements() -> Iterator[str]:
                 yield from _VALUE.findall(file.read_text(encoding="utf-8", errors="replace"))
 
 
-def _combines(snippet: str, known: Collection[str]) -> bool:
+def _combines(snippet: str, known: Set[str]) -> bool:
     used = _CALLED_OR_ATTRIBUTE.findall(snippet)
     return len(used) + snippet.count(" for ") >= 2 and all(name in known for name in used)
 
 
-def _draft(snippet: str, known: Collection[str]) -> Draft | None:
+def _draft(snippet: str, known: Set[str]) -> Draft | None:
     """Its words and larger numbers are to be copied, as those of recipes are."""
     if not (styled := in_house_style(snippet)) or "\n" in styled[0]:
         return None
@@ -55,6 +55,6 @@ def _draft(snippet: str, known: Collection[str]) -> Draft | None:
     draft = draft_of(" ".join(said), snippet)
     if not draft or not 0 < len(set(COPY.findall(draft.code))) <= _MOST_COPIES:
         return None
-    is_known = all(name in known for name in _NAME.findall(COPY.sub(" ", draft.code)))
+    is_known = names_in(COPY.sub(" ", draft.code)) <= known
     calls_a_variable = re.search(rf"{COPY.pattern[-1]}\(", draft.code)
     return draft._replace(comment="") if is_known and not calls_a_variable else None

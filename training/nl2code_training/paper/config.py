@@ -14,7 +14,7 @@ LESSONS = ("curated", "mined", "mixed", "ctc", "tct")
 
 @dataclass(frozen=True)
 class Config(Budget):
-    steps: int = 1500
+    steps: int = 1000
     lessons: Sequence[str] = ("curated",)
     """A step takes a batch of each. Those after the first are weighted by `alpha`."""
     first_lessons: Sequence[str] = ()
