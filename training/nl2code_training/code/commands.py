@@ -1,7 +1,6 @@
 """The comment-to-code model's commands of `nl2code-train`."""
 
 import argparse
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from nl2code_training.code.describer import DescriberTask
 from nl2code_training.code.glossary import learn_glossary
 from nl2code_training.code.recipes import RECIPE_FILES
 from nl2code_training.code.repository import repository_drafts
-from nl2code_training.code.symbols import SYMBOLS
+from nl2code_training.code.symbols import take_over_symbols
 from nl2code_training.code.task import CodeTask, Drafts
 from nl2code_training.code.unpaired import unpaired_drafts
 from nl2code_training.loop import optimise
@@ -82,7 +81,7 @@ def _train(arguments: argparse.Namespace) -> None:
     if own:
         print(f"Comments to learn from: {len(own):,}", flush=True)
     if settings.start_from and not arguments.new_symbols:
-        _take_over_symbols(settings.start_from, run)
+        take_over_symbols(settings.start_from, run)
     drafts = Drafts(arguments.data, run, own)
     learn_glossary(drafts.recipes).save(run)
     task = CodeTask(drafts, run)
@@ -92,12 +91,6 @@ def _train(arguments: argparse.Namespace) -> None:
     unpaired = unpaired_drafts(arguments.data, drafts.names)
     print(f"Unpaired snippets: {len(unpaired):,}", flush=True)
     optimise(BackTranslation(task, unpaired, settings, run), settings, run)
-
-
-def _take_over_symbols(source: Path, run: Path) -> None:
-    if (source / SYMBOLS).exists() and not (run / SYMBOLS).exists():
-        run.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source / SYMBOLS, run / SYMBOLS)
 
 
 def _train_describer(arguments: argparse.Namespace) -> None:

@@ -1,6 +1,7 @@
 """The SentencePiece vocabulary of code, in which a copied text is a single step."""
 
 import io
+import shutil
 import string
 from collections.abc import Iterable
 from pathlib import Path
@@ -53,6 +54,12 @@ def learn_symbols(codes: Iterable[str], file: Path) -> None:
     )
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(model.getvalue())
+
+
+def take_over_symbols(source: Path, run: Path) -> None:
+    if (source / SYMBOLS).exists() and not (run / SYMBOLS).exists():
+        run.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / SYMBOLS, run / SYMBOLS)
 
 
 class Symbols:

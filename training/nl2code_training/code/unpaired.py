@@ -25,8 +25,7 @@ _MOST_COPIES = _MOST_CONSTANTS = 3
 def unpaired_drafts(data: Path | None, known: Set[str]) -> list[Draft]:
     """Only what combines names `known` from the recipes: the rest can't be described."""
     mined = [pair.code for pair in conala.mined_pairs(data)] if data else []
-    snippets = dict.fromkeys(text.replace("self.", "") for text in (*mined, *_statements()))
-    drafts = (_draft(snippet, known) for snippet in snippets if _combines(snippet, known))
+    drafts = (unpaired_draft(text, known) for text in dict.fromkeys([*mined, *_statements()]))
     return [draft for draft in drafts if draft]
 
 
@@ -44,9 +43,10 @@ def _combines(snippet: str, known: Set[str]) -> bool:
     return len(used) + snippet.count(" for ") >= 2 and all(name in known for name in used)
 
 
-def _draft(snippet: str, known: Set[str]) -> Draft | None:
+def unpaired_draft(snippet: str, known: Set[str]) -> Draft | None:
     """Its words and larger numbers are to be copied, as those of recipes are."""
-    if not (styled := in_house_style(snippet)) or "\n" in styled[0]:
+    snippet = snippet.replace("self.", "")
+    if "\n" in snippet or not (_combines(snippet, known) and (styled := in_house_style(snippet))):
         return None
     values = [node.value for node in ast.walk(styled[1]) if isinstance(node, ast.Constant)]
     if len(values) > _MOST_CONSTANTS:
