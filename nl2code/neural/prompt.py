@@ -53,6 +53,7 @@ class Vocabulary:
         tokenizer = Tokenizer.from_file(str(tokenizer_file))
         tokenizer.padding = tokenizer.truncation = None
         self._tokenizer = tokenizer.compile()
+        self.tags = frozenset(tags)
         self._tag_ids = {tag: index for index, tag in enumerate(tags, 1)}
         self.symbols = [END, *symbols]
         self._symbol_ids = {symbol: index for index, symbol in enumerate(self.symbols)}
