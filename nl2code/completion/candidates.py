@@ -19,6 +19,8 @@ from nl2code.completion.statements import parse_quietly
 from nl2code.completion.vocabulary import KNOWN_IMPORTS
 from nl2code.neural.model import Hypothesis
 
+UNKNOWN_SYMBOL = "<unk>"  # SentencePiece's, for a character that the model can't write
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -53,6 +55,7 @@ def vet(
     trusted = set() if buffer.text.strip() else {text.partition(".")[0] for text in pointed}
     is_sound = (
         tree.body
+        and UNKNOWN_SYMBOL not in hypothesis.actions
         and _names_exist(tree, types, {*scope.imports, *trusted})
         and attributes_exist(tree, paths, types, is_users)
         and keys_exist(tree, types)

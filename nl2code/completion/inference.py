@@ -143,10 +143,14 @@ def _type_of_call(call: ast.Call, scope: Scope) -> Type:
     owner_name = dotted_name(owner) if owner else None
     owner_type = type_of(owner, scope) if owner else Type()
     first = type_of(call.args[-1 if name == "filter" else 0], scope) if call.args else Type()
-    keywords = tuple(Field(k.arg, type_of(k.value, scope).kind) for k in call.keywords if k.arg)
+    keywords = tuple(
+        Field(k.arg, type_of(k.value, scope).kind, tuple(strings_in(k.value)))
+        for k in call.keywords
+        if k.arg
+    )
 
     if not owner and f"{name}()" in scope:
-        return scope[f"{name}()"]
+        return _with_arguments(scope[f"{name}()"], call)
     if owner_name in _BY_OWNER:
         return Type(_BY_OWNER[owner_name])
     if name in _SAME_TYPE:
@@ -179,13 +183,23 @@ def _type_of_call(call: ast.Call, scope: Scope) -> Type:
     return _RESULTS.get(name, Type())
 
 
+def _with_arguments(result: Type, call: ast.Call) -> Type:
+    """A record's constructor takes its fields in order, or by name."""
+    if result.kind != "object":
+        return result
+    given = dict(zip((field.name for field in result.fields), call.args, strict=False))
+    given |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+    fields = (replace(f, values=tuple(strings_in(given.get(f.name)))) for f in result.fields)
+    return replace(result, fields=tuple(fields))
+
+
 def _frame_columns(call: ast.Call, data: Type, scope: Scope) -> tuple[Field, ...]:
     for keyword in call.keywords:
         if keyword.arg == "columns":
             return tuple(map(Field, strings_in(keyword.value)))
     if call.args and isinstance(table := call.args[0], ast.Dict):
         return tuple(
-            Field(name, _column_kind(values, scope))
+            Field(name, _column_kind(values, scope), tuple(strings_in(values)))
             for key, values in zip(table.keys, table.values, strict=True)
             for name in strings_in(key)
         )

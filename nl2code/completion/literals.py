@@ -40,7 +40,11 @@ def collection_of(kind: Kind, members: Iterable[Type]) -> Type:
         item = "float"
     elif kinds and kinds <= set(TEXT_KINDS):
         item = "str"
-    fields = {field.name: field for member in reversed(members) for field in member.fields}
+    fields: dict[str, Field] = {}
+    for field in (field for member in reversed(members) for field in member.fields):
+        later = fields.get(field.name, field).values
+        values = tuple(dict.fromkeys(field.values + later))[:_SAMPLED_MEMBERS]
+        fields[field.name] = Field(field.name, field.kind, values)
     return Type(kind, item, tuple(fields.values()))
 
 
@@ -68,8 +72,8 @@ def type_of_literal(node: ast.expr, type_of: Callable[[ast.expr], Type] | None =
             types = [type_of(value) for value in values[:_MAX_FIELDS]]
             whole = collection_of("dict", types)
             own = tuple(
-                Field(key.value, type_.kind)
-                for key, type_ in zip(keys, types, strict=False)
+                Field(key.value, type_.kind, tuple(strings_in(value)))
+                for key, value, type_ in zip(keys, values, types, strict=False)
                 if isinstance(key, ast.Constant) and isinstance(key.value, str)
             )
             return Type("dict", whole.item, own + whole.fields)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from nl2code.completion.candidates import Candidate
 from nl2code.completion.evidence import Evidence
+from nl2code_executor import InputError
 
 FILE_NAME = "calibration.json"
 
@@ -64,7 +65,10 @@ def trust_inputs(evidence: Evidence, log_share: float) -> dict[str, float]:
 @lru_cache(maxsize=1)
 def load_calibration(folder: Path) -> Calibration:
     file = folder / FILE_NAME
-    return Calibration(**json.loads(file.read_bytes())) if file.exists() else UNCALIBRATED
+    try:
+        return Calibration(**json.loads(file.read_bytes())) if file.exists() else UNCALIBRATED
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(f"{file} is damaged: calibrate the model again") from error
 
 
 def rank(

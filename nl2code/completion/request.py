@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from nl2code.completion.literals import type_of_literal
+from nl2code.completion.values import Values
 from nl2code.completion.variables import KINDS, Field, Type, Variable
-from nl2code.completion.words import ROLES, Word, split_words
+from nl2code.completion.words import FILLER_WORDS, ROLES, Word, split_words
 from nl2code.neural.prompt import Segment
 
 TAGS = (
@@ -24,7 +25,6 @@ _SHOWN_CHARACTERS = 24
 _LONGEST_NAME = 4  # in words
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _UNIT = re.compile(r"\s*[(\[][^()]*[)\]]$|_(mm|cm|km|kg|g|ms|usd|eur|pct)$")
-_FILLER_WORDS = frozenset("a an and by for in is of on the to".split())
 
 
 @lru_cache(1 << 14)
@@ -45,13 +45,16 @@ class Request:
         """`variables` are in order of their last assignment."""
         self.comment = comment
         self._by_name = {variable.name: variable for variable in variables}
-        self.words = [part for word in split_words(comment) for part in self._split_dotted(word)]
+        self._values = Values(variables)
+        words = [part for word in split_words(comment) for part in self._split_dotted(word)]
+        self.words = list(self._values.respell(words))
         self.units: dict[str, int] = {}
         """The index of each text that can be copied."""
 
         self._said = {word.copied for word in self.words}
         self._said_stems = {stem for word in self.words for stem in stems(word.shown)}
-        self._said_stems -= _FILLER_WORDS
+        self._said_stems -= FILLER_WORDS
+        self._implied = {held.field for held in map(self._values.find, self.words) if held}
         self._phrases = self._index_phrases()
         self._links: dict[int, Variable | Field] = {}
         listing = list(self._list_scope(variables))
@@ -86,7 +89,8 @@ class Request:
     def _mention(self, name: str) -> tuple[str, ...]:
         if name in self._said or self._places(name):
             return ("named",)
-        return () if self._said_stems.isdisjoint(stems(name)) else ("alluded",)
+        is_alluded = name in self._implied or not self._said_stems.isdisjoint(stems(name))
+        return ("alluded",) if is_alluded else ()
 
     def _shortlist(self, names: Sequence[str], spare: int) -> list[str]:
         """The names that the comment says, then `spare` others, those it alludes to first."""
@@ -134,6 +138,9 @@ class Request:
             case Field(name, kind):
                 tags += ("field", f"is {kind}")
                 units.add(self._unit(name))
+            case None if held := self._values.find(word):
+                tags += ("alluded",)
+                units.add(self._unit(held.field))
             case None if word.role not in ("word", "mark"):
                 tags += _type_tags(_literal_type(word))
         return Segment(_shorten(word), tags, tuple(units))

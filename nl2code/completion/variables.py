@@ -1,6 +1,7 @@
 """What is known of a name in the buffer."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 Kind = Literal[
@@ -23,6 +24,8 @@ class Field:
 
     name: str
     kind: Kind = "unknown"
+    values: tuple[str, ...] = ()
+    """The strings that the buffer shows it to hold."""
 
 
 @dataclass(frozen=True)
@@ -41,3 +44,6 @@ class Variable:
     name: str
     """Dotted for an attribute of `self`."""
     type: Type = Type()
+
+    def with_fields(self, fields: Iterable[Field]) -> "Variable":
+        return replace(self, type=replace(self.type, fields=tuple(fields)))

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, get_args
 Role = Literal["word", "quoted", "backticked", "display", "path", "date", "number", "mark"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
+FILLER_WORDS = frozenset("a an and by for in is of on the to".split())
 NUMBER_WORDS = {
     word: str(number)
     for number, word in enumerate(

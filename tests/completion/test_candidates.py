@@ -73,6 +73,11 @@ def test_code_that_cannot_run_is_dropped(written):
     assert vetted("xs = [1]\nsum = 0", "use xs and zs", written) is None
 
 
+def test_a_method_that_the_file_uses_exists():
+    assert vetted("db = connect()\ndb.frobnicate()", "again", "«db».frobnicate()")
+    assert not vetted("db = connect()\ndb.frobnicated()", "again", "«db».frobnicate()")
+
+
 @pytest.mark.parametrize(
     ("written", "is_offered"),
     [

@@ -3,6 +3,7 @@ import textwrap
 import pytest
 
 from nl2code.completion.buffer import Buffer
+from nl2code.completion.request import Request
 
 
 def check(source, expected):
@@ -123,3 +124,18 @@ def test_a_distant_variable_is_found_by_its_name():
 )
 def test_where_an_import_goes(text, line):
     assert Buffer(text).import_line == line
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        "rows = [{'city': 'Oslo', 'n': 1}, {'city': 'New York', 'n': 2}]",
+        "import pandas as pd\nrows = pd.DataFrame({'n': [1, 2], 'city': ['Oslo', 'New York']})",
+        "class Row:\n    n: int\n    city: str\nrows = [Row(1, 'Oslo'), Row(2, city='New York')]",
+    ],
+)
+def test_a_value_is_spelt_as_the_buffer_does_and_implies_its_field(context):
+    comment = "rows in new york or 'oslo'"
+    request = Request(comment, Buffer(context).scope(comment).variables)
+    assert [word.copied for word in request.words] == ["rows", "in", "New York", "or", "oslo"]
+    assert request.units["city"] in request.prompt[2].units

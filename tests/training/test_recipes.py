@@ -7,12 +7,13 @@ import pytest
 from nl2code.completion.rendering import Unwritable, render
 from nl2code.completion.request import Request
 from nl2code_training.code import evaluation
-from nl2code_training.code.check import check_recipes, form_fault
+from nl2code_training.code.check import check_recipes, check_vignettes, form_fault
 from nl2code_training.code.composer import Composer
-from nl2code_training.code.drafts import plain
+from nl2code_training.code.drafts import COPY, plain
 from nl2code_training.code.recipes import Recipe, read_recipes
 from nl2code_training.code.sandbox import Trial, run_trials
 from nl2code_training.code.symbols import Symbols, learn_symbols
+from nl2code_training.code.vignettes import read_vignettes, vignette_draft
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +25,22 @@ def outcomes(sandbox):
 def test_every_recipe_runs(outcomes):
     assert len(outcomes) >= 12_000
     assert [(r.origin, outcome.error) for r, outcome in outcomes.items() if outcome.error] == []
+
+
+def test_every_vignette_runs(sandbox):
+    vignettes = read_vignettes()
+    checked = zip(vignettes, check_vignettes(vignettes), strict=True)
+    assert len(vignettes) >= 1000
+    assert [(v.origin, outcome.error) for v, outcome in checked if outcome.error] == []
+
+
+def test_a_vignette_copies_what_the_buffer_holds(tmp_path):
+    (tmp_path / "pets.txt").write_text(
+        "<<< pets = [{'kind': 'Cat'}]\n>>> len(pets)\nhow many\n\n"
+        ">>> cats = [r for r in pets if r['kind'] == 'Cat']\ncats = each cat\n"
+    )
+    draft = vignette_draft(read_vignettes([tmp_path / "pets.txt"])[1], random.Random(0))
+    assert COPY.findall(draft.code) == ["cats", "pets", "kind", "Cat"]
 
 
 def test_composed_requests_survive_the_trip_through_actions(outcomes, tmp_path):
@@ -68,10 +85,10 @@ def test_the_sandbox_has_no_network_and_no_writable_disk(sandbox, tmp_path):
 
 
 def test_validation_checks_pass_the_reference_and_fail_a_wrong_answer(sandbox):
-    requests = evaluation.read_lines(evaluation.VALIDATION)
+    requests = evaluation.read_lines(*evaluation.VALIDATION)
 
     def passing(code_of):
-        trials = [Trial(r["context"], code_of(r), r["check"], r["target"]) for r in requests]
+        trials = [Trial.of(r, code_of(r)) for r in requests]
         return [
             r["intent"] for r, o in zip(requests, run_trials(trials), strict=True) if not o.error
         ]

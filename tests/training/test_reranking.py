@@ -1,8 +1,9 @@
 import random
 
 from nl2code.completion.evidence import Evidence, weigh
+from nl2code.completion.glossary import Glossary
 from nl2code.completion.request import Request
-from nl2code.completion.variables import Variable
+from nl2code.completion.variables import Field, Type, Variable
 from nl2code.neural.model import Hypothesis
 from nl2code_training.code.calibration import Judged, calibrate
 from nl2code_training.code.glossary import learn_glossary
@@ -41,3 +42,18 @@ def test_calibration_learns_what_tells_right_from_wrong():
     likely_but_wrong, right = NEUTRAL._replace(ignored_literals=1), NEUTRAL._replace(log_prob=-1)
     assert calibration.log_shares([likely_but_wrong, right]).argmax() == 1
     assert calibration.confidence(likely_but_wrong, 0) < 0.5 < calibration.confidence(right, 0)
+
+
+def test_a_made_up_key_and_an_unnamed_variable_count_against_a_candidate():
+    staff = Variable("staff", Type("list", "dict", (Field("salary"), Field("team"))))
+    request = Request("highest pay as top_pay", [staff, Variable("budget")])
+    units = request.units
+
+    def weighed(key):
+        actions = ("max(r['", units[key], "'] for r in ", units["staff"], ")")
+        return weigh(Hypothesis(actions, (0,)), request, Glossary({}))
+
+    made_up, real = weighed("pay"), weighed("salary")
+    assert (made_up.unknown_keys, made_up.copied_prose, made_up.guessed_fields) == (1, 1, 0)
+    assert (real.unknown_keys, real.copied_prose, real.guessed_fields) == (0, 0, 1)
+    assert (real.guessed_variables, real.ignored_names) == (1, 1)

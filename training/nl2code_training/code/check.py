@@ -4,6 +4,7 @@ import ast
 import re
 import textwrap
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from nl2code.completion.names import with_imports
@@ -19,6 +20,7 @@ from nl2code_training.code.recipes import (
     slots_in,
 )
 from nl2code_training.code.sandbox import Outcome, Trial, run_trials
+from nl2code_training.code.vignettes import VIGNETTES, read_vignettes
 
 _COPIED = LITERALS | NAMES
 
@@ -74,12 +76,25 @@ def check_recipes(recipes: Sequence[Recipe]) -> list[Outcome]:
     return [Outcome(fault) if fault else next(outcomes) for fault in faults]
 
 
+def check_vignettes(vignettes: Sequence[Recipe]) -> list[Outcome]:
+    trials = []
+    for vignette in vignettes:
+        program = f"{vignette.setup}\n{vignette.code}"
+        with suppress(SyntaxError):  # The sandbox reports it.
+            program = with_imports(program)
+        trials.append(Trial("", program, with_samples=True))
+    return run_trials(trials)
+
+
 def report_faults(files: Sequence[Path]) -> int:
-    recipes = read_recipes(files)
+    lifelike = [file for file in files if file.resolve().parent == VIGNETTES.resolve()]
+    recipes = read_recipes(file for file in files if file not in lifelike)
+    vignettes = read_vignettes(lifelike)
+    outcomes = check_recipes(recipes) + check_vignettes(vignettes)
     faults = [
         f"{recipe.origin}: {recipe.code.splitlines()[:1]} {outcome.error}"
-        for recipe, outcome in zip(recipes, check_recipes(recipes), strict=True)
+        for recipe, outcome in zip(recipes + vignettes, outcomes, strict=True)
         if outcome.error
     ]
-    print(*faults, f"{len(recipes) - len(faults)} of {len(recipes)} recipes run", sep="\n")
+    print(*faults, f"{len(outcomes) - len(faults)} of {len(outcomes)} run", sep="\n")
     return len(faults)

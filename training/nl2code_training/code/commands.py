@@ -18,6 +18,7 @@ from nl2code_training.code.repository import repository_drafts
 from nl2code_training.code.symbols import take_over_symbols
 from nl2code_training.code.task import CodeTask, Drafts
 from nl2code_training.code.unpaired import unpaired_drafts
+from nl2code_training.code.vignettes import VIGNETTE_FILES
 from nl2code_training.loop import optimise
 from nl2code_training.options import add_data_option, add_training_options, settings_from
 from nl2code_training.supervised import Settings, train
@@ -57,12 +58,12 @@ def add_commands(commands: Any) -> None:
 
     fitting = commands.add_parser("calibrate-code", help="fit an export's ranking and confidence")
     fitting.add_argument("model", type=Path, help="the model folder, which gains calibration.json")
-    fitting.add_argument("requests", nargs="?", type=Path, default=evaluation.VALIDATION)
+    fitting.add_argument("requests", nargs="*", type=Path, default=evaluation.VALIDATION)
     fitting.add_argument("--threshold", type=float, default=Calibration.threshold)
     fitting.set_defaults(run=_calibrate)
 
     scoring = commands.add_parser("evaluate-code", help="score suggestions by running them")
-    scoring.add_argument("requests", nargs="?", type=Path, default=evaluation.VALIDATION)
+    scoring.add_argument("requests", nargs="*", type=Path, default=evaluation.VALIDATION)
     scoring.add_argument("--remarks", type=Path, default=evaluation.VALIDATION_REMARKS)
     scoring.add_argument("--misses", action="store_true", help="list the requests that fail")
     scoring.set_defaults(run=_evaluate)
@@ -71,7 +72,7 @@ def add_commands(commands: Any) -> None:
     listing.set_defaults(run=lambda _: write_attribute_table())
 
     checking = commands.add_parser("check-recipes", help="run recipes in a sandbox")
-    checking.add_argument("files", nargs="*", type=Path, default=RECIPE_FILES)
+    checking.add_argument("files", nargs="*", type=Path, default=RECIPE_FILES + VIGNETTE_FILES)
     checking.set_defaults(run=lambda arguments: checking.exit(bool(report_faults(arguments.files))))
 
 
@@ -100,21 +101,21 @@ def _train_describer(arguments: argparse.Namespace) -> None:
 
 
 def _calibrate(arguments: argparse.Namespace) -> None:
-    judged = judge_candidates(evaluation.read_lines(arguments.requests), Model(arguments.model))
+    judged = judge_candidates(evaluation.read_lines(*arguments.requests), Model(arguments.model))
     calibrate(judged, arguments.threshold).save(arguments.model)
     print(f"Fitted to the candidates of {len(judged)} requests.")
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:
-    requests = evaluation.read_lines(arguments.requests)
-    results = evaluation.judge(requests)
-    for result in results:
-        if arguments.misses and not result.first_passes:
-            guesses = [f"{s.confidence:.2f} {s.code!r}" for s in result.suggestions[:1]]
-            print(f"# {result.request['intent']}", *guesses, sep="\n    ")
-    summary = evaluation.summarise(results)
+    for file in arguments.requests:
+        results = evaluation.judge(evaluation.read_lines(file))
+        print(file.name)
+        for result in results:
+            if arguments.misses and not result.first_passes:
+                guesses = [f"{s.confidence:.2f} {s.code!r}" for s in result.suggestions[:1]]
+                print(f"# {result.request['intent']}", *guesses, sep="\n    ")
+        for name, figure in evaluation.summarise(results).items():
+            print(f"{figure:>8}  {name}")
     comments = [row["comment"] for row in evaluation.read_lines(arguments.remarks)]
-    contexts = [request["context"] for request in requests]
-    summary["silent on remarks"] = f"{evaluation.silent_share(comments, contexts):.1%}"
-    for name, figure in summary.items():
-        print(f"{figure:>8}  {name}")
+    contexts = [request["context"] for request in evaluation.read_lines(*arguments.requests)]
+    print(f"{arguments.remarks.name}\n{evaluation.silent_share(comments, contexts):>8.1%}  silent")

@@ -6,9 +6,11 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
+from nl2code.completion.variables import Field, Variable
 from nl2code_training.code.check import example_code
-from nl2code_training.code.drafts import Draft, plain
+from nl2code_training.code.drafts import COPY, Draft, copied, plain
 from nl2code_training.code.fillers import FILLERS
 from nl2code_training.code.recipes import SLOT, Recipe, family, slots_in
 from nl2code_training.code.rewording import reword
@@ -48,6 +50,7 @@ _NAMING = (
 )
 # A block's result: what it fills in a loop, or else what it reads at the end of a `with`.
 _BLOCK_RESULT = re.compile(r"([a-z_]+) = .*\nfor (?s:.*)|with .*:\n(?:    .*\n)*    ([a-z_]+) = .*")
+_COMPARISON = re.compile(rf"{copied('([A-Za-z0-9_ ]+)')}(?:'\])? [!=]= '{COPY.pattern}'")
 _PRINTING = ("print {thing}", "print {thing}", "{do} and print it", "print out {thing}")
 _RETURNING = ("return {thing}", "{do} and return it")
 _SEQUELS = (", then ", " and ", " and then ", ", ", " then ")
@@ -110,7 +113,10 @@ class Composer:
                     rng.choice(_NAMING_AFTER).format(do=phrasing, name="$new3"),
                 )
             code, comment = scene.play(recipe, reword(phrasing, scene), {})
-        return Draft(comment, code, scene.buffer(comment))
+        variables = scene.buffer(comment)
+        return Draft(
+            comment, code, _with_values(variables, code) if scene.chance(0.5) else variables
+        )
 
     def _chain(self, scene: Scene, outer: Recipe) -> Filling | None:
         """`outer`, applied to another recipe's result."""
@@ -150,6 +156,16 @@ def remark(text: str, rng: random.Random) -> Draft:
         Recipe(" ".join(f"${slot}" for slot in slots), ()), reword(text, scene), {}
     )
     return Draft(comment, "", scene.buffer(comment))
+
+
+def _with_values(variables: list[Variable], code: str) -> list[Variable]:
+    """A buffer that spells its records out shows the value that a field is compared with."""
+    compared = dict(_COMPARISON.findall(code))
+
+    def showing(field: Field) -> Field:
+        return replace(field, values=(compared[field.name],)) if field.name in compared else field
+
+    return [variable.with_fields(map(showing, variable.type.fields)) for variable in variables]
 
 
 def _put_to_use(

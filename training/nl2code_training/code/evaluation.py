@@ -14,8 +14,8 @@ from nl2code.completion.suggest import complete
 from nl2code_training.code.recipes import HERE
 from nl2code_training.code.sandbox import Trial, run_trials
 
-VALIDATION = HERE / "validation.jsonl"
-VALIDATION_REMARKS = HERE / "validation_remarks.jsonl"
+VALIDATION = [HERE / "validation" / f"{name}.jsonl" for name in ("everyday", "how_to", "lifelike")]
+VALIDATION_REMARKS = HERE / "validation" / "remarks.jsonl"
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class Result:
         return any(suggestion.sure for suggestion in self.suggestions)
 
 
-def read_lines(file: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
+def read_lines(*files: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
 
 
 def as_trial(request: dict[str, Any], suggestion: Suggestion | Candidate) -> Trial:

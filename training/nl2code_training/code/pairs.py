@@ -13,7 +13,11 @@ from nl2code_training.code.drafts import Draft, copied
 from nl2code_training.code.house_style import in_house_style
 
 _LONGEST_COMMENT = 250
-_TOKEN = re.compile(rf"{STRING.pattern}|(?P<bare>(?<![\w.])(?:-?\d+(?:\.\d+)?|\w+))", STRING.flags)
+_BARE = r"(?<![\w.])(?:-?\d+(?:\.\d+)?|\w+)(?!\w|=[^=])"
+_TOKEN = re.compile(
+    rf"{STRING.pattern}|(?P<bare>{_BARE})|(?<=\.)(?P<attribute>\w+)(?![\w(])", STRING.flags
+)
+_PLACEHOLDER = re.compile(r"\{[^{}:]*")
 
 
 def draft_of(comment: str, snippet: str) -> Draft | None:
@@ -32,16 +36,29 @@ def draft_of(comment: str, snippet: str) -> Draft | None:
     return Draft(comment, mark_copies(comment, code, outside), variables)
 
 
-def mark_copies(comment: str, code: str, names: Collection[str]) -> str:
-    """Mark `names` in the code, and the literals and quoted names that the comment holds."""
+def mark_copies(
+    comment: str,
+    code: str,
+    names: Collection[str],
+    fields: Collection[str] = (),
+    values: Collection[str] = (),
+) -> str:
+    """Mark `names`, `fields` and `values` in the code, and the literals that the comment holds."""
     said = {word.copied for word in split_words(comment) if word.role != "mark"}
+    said |= {*fields, *values}
     marked = _marked_words(comment)
 
     def mark(token: re.Match[str]) -> str:
         if bare := token["bare"]:
             is_call = token.string.startswith("(", token.end()) or bare in KNOWN_IMPORTS
             return copied(bare) if bare in names or (bare in marked and not is_call) else bare
+        if attribute := token["attribute"]:
+            return copied(attribute) if attribute in fields else attribute
         body = token["body"]
+        if "f" in token["prefix"]:
+            return token[0].replace(
+                body, _PLACEHOLDER.sub(lambda m: _TOKEN.sub(mark, m[0]), body), 1
+            )
         text = next((text for text in (body, body.replace("\\\\", "\\")) if text in said), None)
         return token[0].replace(body, copied(text), 1) if text and not token["prefix"] else token[0]
 

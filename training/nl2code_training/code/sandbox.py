@@ -47,6 +47,8 @@ class Outcome:
 
 
 def run_trials(trials: Sequence[Trial]) -> list[Outcome]:
+    if not trials:
+        return []
     if not shutil.which("bwrap"):
         raise InputError("running generated code needs bubblewrap (the bwrap command)")
     workers = min(os.cpu_count() or 1, 1 + len(trials) // _TRIALS_WORTH_A_WORKER)

@@ -14,8 +14,9 @@ from nl2code_training.code.composer import Composer, remark
 from nl2code_training.code.drafts import Draft
 from nl2code_training.code.recipes import HERE, Recipe, names_in, read_recipes
 from nl2code_training.code.symbols import SYMBOLS, Symbols, learn_symbols
+from nl2code_training.code.vignettes import read_vignettes, vignette_draft
 
-_SHARES = {"recipes": 88, "remarks": 4, "curated": 8, "own": 25}
+_SHARES = {"recipes": 70, "vignettes": 19, "remarks": 4, "curated": 7, "own": 25}
 _VOCABULARY_SAMPLES = 80_000
 
 
@@ -27,6 +28,7 @@ class Drafts:
         self.recipes = _working_recipes(run / "shapes.json")
         self.names = names_in(" ".join(recipe.code for recipe in self.recipes))
         self._composer = Composer(self.recipes)
+        self._vignettes = read_vignettes()
         self._remarks = (HERE / "remarks.txt").read_text(encoding="utf-8").splitlines()
         self._pairs = {
             "curated": stack_overflow.curated_drafts(data, self.names) if data else [],
@@ -38,6 +40,8 @@ class Drafts:
         (source,) = rng.choices(list(self._odds), list(self._odds.values()))
         if source == "recipes":
             return self._composer.request(rng)
+        if source == "vignettes":
+            return vignette_draft(rng.choice(self._vignettes), rng)
         if source == "remarks":
             return remark(rng.choice(self._remarks), rng)
         return rng.choice(self._pairs[source])
