@@ -26,8 +26,13 @@ def row_notes(work: Computation, source: Source) -> list[str]:
     def usable(term: Term) -> str:
         return finite(groups.number(term)) if is_plot else f"{groups.column(term)} IS NOT NULL"
 
-    complete = [" AND ".join(map(usable, terms)) for terms in needed]
-    counts = groups.select(["COUNT(*)", *(f"COUNT(CASE WHEN {c} THEN 1 END)" for c in complete)])
+    def count_sql(terms: tuple[Term, ...]) -> str:
+        # An engine may know a plain count without reading a row.
+        if len(terms) == 1 and not is_plot:
+            return f"COUNT({groups.column(terms[0])})"
+        return f"COUNT(CASE WHEN {' AND '.join(map(usable, terms))} THEN 1 END)"
+
+    counts = groups.select(["COUNT(*)", *map(count_sql, needed)])
     [(total, *used)] = counts.fetch(f"SELECT * FROM {counts.name}", logged=False)
     if not total:
         return [

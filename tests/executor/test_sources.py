@@ -1,6 +1,9 @@
 """Opening sources, keeping them fresh, and leaving them as they were."""
 
+import math
 import os
+import random
+import resource
 import sqlite3
 import subprocess
 import sys
@@ -13,13 +16,15 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 import pytest
+from scipy.stats import trim_mean
 
 from nl2code_executor import Cancelled, InputError, Task, execute, open_source
+from nl2code_executor.query.fields import number_cell
 from nl2code_executor.readers import delimited
 from nl2code_executor.sources import local, opening, store
 
 from . import shop
-from .helpers import as_rows, ask, assert_same, by, label, rows, run_python, step, where
+from .helpers import as_rows, ask, assert_same, by, label, order, rows, run_python, step, top, where
 from .suite import LABELS
 
 TOTAL = step("sum", "x")
@@ -120,6 +125,20 @@ def test_no_cache_folder_is_no_obstacle(write, as_large):
     assert ask(path, step("histogram", "x")).figure.exists()
 
 
+@pytest.mark.parametrize("odd_row", ["", '5" nail,0\n'], ids=["by Arrow", "by DuckDB"])
+def test_a_cache_that_fills_up_is_no_obstacle(write, as_large, odd_row):
+    path = write("k,x\n" + "".join(f"a,{n}.5\n" for n in range(200_000)) + odd_row)
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    # There is room to start the copy, and not to finish it.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, usual[1]))
+    try:
+        assert rows(path, TOTAL) == [[200_000**2 / 2]]
+        assert rows(path, step("max", "x")) == [[199_999.5]]
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert list(as_large.iterdir()) == []
+
+
 def test_threads_share_a_source(write, as_large):
     path = write("x,y\n" + "1,2\n" * 1000)
     with ThreadPoolExecutor(4) as pool:
@@ -136,6 +155,23 @@ def test_quantiles_of_more_rows_than_fit_in_memory_are_the_same(sales_csv, monke
     spilling = execute(open_source(sales_csv), LABELS[name])
     assert "PERCENTILE_CONT" not in spilling.sql
     assert_same(spilling.tables[0].rows, usual.tables[0].rows)
+
+
+@pytest.mark.parametrize("share", [0, 0.1, 0.25, 0.29, 0.499])
+def test_a_trimmed_mean_is_scipys_wherever_the_cut_falls(write, share):
+    rng = random.Random(0)
+    groups = {size: [rng.randrange(size * 3) / 2 for _ in range(size)] for size in range(1, 101)}
+    groups[0] = [-math.inf, *range(8), 1e300]
+    lines = "".join(f"{key},{x}\n" for key, values in sorted(groups.items()) for x in values)
+    found = rows(write(f"k,x\n{lines}"), step("trimmed_mean", "x", params=[share]), by("k"))
+    expected = [[key, number_cell(trim_mean(groups[key], share))] for key in sorted(groups)]
+    assert_same(found, expected)
+
+
+def test_ties_among_a_large_files_top_rows_go_to_the_earliest(write, as_large):
+    path = write("RowID,x\n" + "".join(f"{-n},{n % 1000}.5\n" for n in range(50_000)))
+    found = rows(path, step("select"), order("x", direction="desc"), top(2))
+    assert found == [[-999, 999.5], [-1999, 999.5]]
 
 
 def test_values_for_linking(write):

@@ -51,7 +51,7 @@ def _mode(s: Scope) -> Relation:
 
 
 def _outliers(s: Scope) -> Relation:
-    q1, q3 = (s.groups.per_group(s.quantile(share)) for share in (0.25, 0.75))
+    q1, q3 = map(s.groups.per_group, s.quantiles(0.25, 0.75))
     low, high = f"{q1} - 1.5 * ({q3} - {q1})", f"{q3} + 1.5 * ({q3} - {q1})"
     rows = s.groups.prepared()
     columns = ", ".join([*rows.keys, f"{s.raw} AS _0"])
@@ -93,7 +93,7 @@ def _describe_fields(call: Call) -> list[Field]:
 def _describe(s: Scope) -> Relation:
     count, low, high = (f"{function}({s.raw})" for function in ("COUNT", "MIN", "MAX"))
     if _is_measure(s.call):
-        std, quartiles = f"SQRT({s.groups.variance(s.x)})", map(s.quantile, (0.25, 0.5, 0.75))
+        std, quartiles = f"SQRT({s.groups.variance(s.x)})", s.quantiles(0.25, 0.5, 0.75)
         return s.groups.select([count, f"AVG({s.x})", std, low, *quartiles, high])
     distinct = f"COUNT(DISTINCT {s.raw})"
     if s.call.terms[0].kind == "date":

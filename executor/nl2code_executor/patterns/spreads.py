@@ -97,7 +97,7 @@ def _kde(canvas: Canvas, groups: Groups) -> None:
 def _five_numbers(groups: Groups) -> dict[Row, Row]:
     """Report each group's count, minimum, quartiles and maximum, and return them."""
     s = groups.scope()
-    quartiles = map(s.quantile, (0.25, 0.5, 0.75))
+    quartiles = s.quantiles(0.25, 0.5, 0.75)
     found = s.groups.fetch(["COUNT(*)", f"MIN({s.x})", *quartiles, f"MAX({s.x})"])
     groups.report([COUNT, *map(Field, ("min", "25%", "median", "75%", "max"))], found)
     return {key: found[key][0] for key in groups.keys}

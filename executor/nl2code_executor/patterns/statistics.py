@@ -2,7 +2,7 @@
 
 from ..pandas_code.frame import Frame, condition_code
 from ..query.scope import Scope
-from ..query.text import double, literal
+from ..query.text import double
 from ..schema import Kind
 from .pattern import ANY_X, Parameter, Slot, Statistic, X
 
@@ -47,12 +47,6 @@ def _weighted_median_python(f: Frame) -> str:
     shares = f"{f.name}.groupby({f.heading(0)})[{f.heading(1)}].sum().cumsum()"
     reached = "pd.Series([w.index[w >= 0.5].min(), w.index[w > 0.5].min()]).mean()"
     return f"{shares}.pipe(lambda w: (w / w.max()).round(12)).pipe(lambda w: {reached})"
-
-
-def _trimmed_mean(s: Scope) -> str:
-    count, rank = s.groups.per_group(f"COUNT({s.x})"), s.groups.rank(s.x)
-    cut = f"FLOOR({count} * {double(literal(s.call.options['share']))})"
-    return f"AVG(CASE WHEN {rank} > {cut} AND {rank} <= {count} - {cut} THEN {s.x} END)"
 
 
 def _median_abs_deviation(s: Scope) -> str:
@@ -109,7 +103,7 @@ STATISTICS = [
         "interquartile range of {x}",
         (X,),
         sigma="iqr",
-        sql=lambda s: f"{s.quantile(0.75)} - {s.quantile(0.25)}",
+        sql=lambda s: " - ".join(s.quantiles(0.75, 0.25)),
         python=lambda f: f"{f.x}.quantile(0.75) - {f.x}.quantile(0.25)",
     ),
     Statistic(
@@ -141,7 +135,7 @@ STATISTICS = [
         (X,),
         (Parameter("share", bounds=(0, 0.499), default=0.1),),
         sigma="t_mean",
-        sql=_trimmed_mean,
+        sql=lambda s: s.groups.trimmed_mean(s.x, s.call.options["share"]),
         python=lambda f: f"stats.trim_mean({f.values}, {f.call.options['share']})",
         groupwise=False,
     ),

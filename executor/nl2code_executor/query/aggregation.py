@@ -8,7 +8,9 @@ from ..plan import Term
 from .fields import days_sql
 from .relation import Relation
 from .session import Row
-from .text import double, literal
+from .text import double, literal, literals
+
+_SHARE_MARGIN = 1e-12
 
 
 @dataclass
@@ -103,6 +105,33 @@ class Aggregation:
         above = f"MIN(CASE WHEN {rank} - 1 >= {place} THEN {x} END)"
         return f"({below} + ({above} - {below}) * (MAX({place}) - FLOOR(MAX({place}))))"
 
+    def quantiles(self, x: str, *shares: float) -> list[str]:
+        if self.rows.session.has_quantile_lists:
+            return _listed(f"QUANTILE_CONT({x}, [{literals(shares)}])", len(shares))
+        return [self.quantile(x, share) for share in shares]
+
+    def trimmed_mean(self, x: str, share: float) -> str:
+        def cut_of(count: str) -> str:
+            return f"FLOOR({count} * {double(literal(share))})"
+
+        if not self.rows.session.has_quantile_lists:
+            count, rank = self.per_group(f"COUNT({x})"), self.rank(x)
+            is_kept = f"{rank} > {cut_of(count)} AND {rank} <= {count} - {cut_of(count)}"
+            return f"AVG(CASE WHEN {is_kept} THEN {x} END)"
+        # Without a sort: each end is the last value kept or the first one cut, however the product
+        # rounds, and counts as often as it is kept.
+        outer = max(share - _SHARE_MARGIN, 0.0)
+        ends = _listed(f"QUANTILE_DISC({x}, [{literals([outer, 1 - outer])}])", 2)
+        (low, high), cut = map(self.per_group, ends), cut_of(f"COUNT({x})")
+        parts = [
+            f"SUM(CASE WHEN {x} > {low} AND {x} < {high} THEN {x} END)",
+            f"MIN({low}) * NULLIF(COUNT(CASE WHEN {x} <= {low} THEN 1 END) - {cut}, 0)",
+            f"MIN({high}) * NULLIF(COUNT(CASE WHEN {x} >= {high} THEN 1 END) - {cut}, 0)",
+        ]
+        total = " + ".join(f"COALESCE({part}, 0)" for part in parts)
+        mean = f"({total}) / (COUNT({x}) - 2 * {cut})"
+        return f"CASE WHEN MIN({low}) < MIN({high}) THEN {mean} ELSE MIN({low}) END"
+
     def prepared(self) -> Relation:
         """The rows, with the columns that the passes add."""
         rows, keys = self.rows, list(self.rows.keys)
@@ -159,6 +188,11 @@ class Aggregation:
 def varies(x: str) -> str:
     """Exact, where a variance of zero can be missed through rounding."""
     return f"MIN({x}) < MAX({x})"
+
+
+def _listed(aggregate: str, length: int) -> list[str]:
+    """The engine computes an aggregate once, however often it is written."""
+    return [f"{aggregate}[{place + 1}]" for place in range(length)]
 
 
 def _group_by(columns: Sequence[str]) -> str:

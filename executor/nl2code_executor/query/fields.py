@@ -56,7 +56,8 @@ class Field:
 def number_cell(value: float) -> Cell:
     if math.isinf(value):
         return "Infinity" if value > 0 else "-Infinity"
-    return None if math.isnan(value) else float(value)
+    # Parquet's statistics give a least value of zero as -0.
+    return None if math.isnan(value) else float(value) + 0.0
 
 
 def decode(fields: Sequence[Field], rows: Sequence[Row]) -> list[list[Cell]]:

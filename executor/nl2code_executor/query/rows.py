@@ -45,7 +45,8 @@ class Rows:
                 self._column((), name) for name in self._session.row_order(self._plan.table.name)
             ]
             order = ", ".join(f"{column} NULLS FIRST" for column in own)
-            columns.append(f"ROW_NUMBER() OVER ({order and f'ORDER BY {order}'}) AS {POSITION}")
+            number = f"ROW_NUMBER() OVER ({order and f'ORDER BY {order}'})"
+            columns.append(f"{own[0] if len(own) == 1 else number} AS {POSITION}")
         select = f"SELECT {', '.join(columns) or '1 AS _one'} FROM {self._tables()}"
         return replace(
             Relation(self._session).then("rows", f"{select}{where and f' WHERE {where}'}"),

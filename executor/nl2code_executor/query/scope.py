@@ -63,6 +63,9 @@ class Scope:
     def quantile(self, share: float) -> str:
         return self.groups.quantile(self.x, share)
 
+    def quantiles(self, *shares: float) -> list[str]:
+        return self.groups.quantiles(self.x, *shares)
+
     def finished(self, rows: Mapping[Row, Iterable[Row]]) -> Relation:
         """Put rows that Python worked out into an engine, so that the clauses can act on them.
 

@@ -13,6 +13,8 @@ Row = tuple[Any, ...]
 class Session(ABC):
     has_quantiles = True
     """Whether PERCENTILE_CONT can be used. If not, quantiles come from ranks."""
+    has_quantile_lists = False
+    """Whether one aggregate can give a list of quantiles, from one copy of the values."""
     has_moments = True
     """Whether VAR_SAMP and CORR can be used. If not, they come from sums about the mean."""
 

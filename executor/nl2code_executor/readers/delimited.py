@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..code import call, quoted
 from ..errors import InputError
@@ -20,6 +20,9 @@ from .outline import Outline
 from .rows import Cells
 from .text_file import TextFile
 
+if TYPE_CHECKING:
+    from .blocks import Blocks
+
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _NO_DELIMITER = "\x1f"
 _QUOTINGS: tuple[dict[str, Any], ...] = ({}, {"escapechar": "\\"}, {"quoting": csv.QUOTE_NONE})
@@ -30,7 +33,7 @@ csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW_BYTES // 2))
 
 
 class DelimitedGrid(Grid):
-    """DuckDB reads a long, regular file itself. Any other goes through Python's `csv` first."""
+    """Arrow or DuckDB reads a long, regular file. Any other goes through Python's `csv` first."""
 
     def __init__(self, file: TextFile, options: ReadOptions) -> None:
         self._file, head = file, file.head
@@ -43,8 +46,8 @@ class DelimitedGrid(Grid):
         self.head = list(self._outline.body(rows, is_whole=file.is_short))
         self.is_large = file.size * (5 if file.is_gzipped else 1) > _LARGE_BYTES
         self._has_spaces = self._is_spaced(head)
-        above = [cell for row in rows[: self._outline.start] for cell in row]
-        is_regular = not (self._quoting or self._has_spaces or any("\n" in cell for cell in above))
+        above = "".join(cell for row in rows[: self._outline.start] for cell in row)
+        is_regular = not (self._quoting or self._has_spaces or re.search("[\r\n]", above))
         self._is_direct = is_regular and file.is_saved_as_utf_8 and not file.is_short
 
     @property
@@ -83,6 +86,13 @@ class DelimitedGrid(Grid):
         with self._file.lines() as lines:
             rows = self._outline.body(self._parse(lines, self._quoting))
             return rewritten(rows, len(self.names), session, scratch)
+
+    def blocks(self) -> "Blocks | None":
+        if self._file.is_gzipped or not (self.is_large and self._is_direct):
+            return None
+        from .blocks import Blocks
+
+        return Blocks(self._file, self._outline.start, self.delimiter, len(self.names))
 
     def spread(self, count: int) -> Sequence[Cells]:
         if self._file.is_gzipped or self._file.encoding == "utf_16":

@@ -8,6 +8,8 @@ from ..query.text import literal, literals
 from ..schema import Column, Kind
 
 SPACES = " \t\r\n\u00a0\u202f"
+SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV"}
+MISFIT = "a cell doesn't fit its column"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +43,9 @@ class Format:
         value = f"COALESCE({self.value_sql(x)}, {on_misfit})"
         return f"CASE WHEN {self.is_filled_sql(x)} THEN {value} END"
 
+    def checked_sql(self, x: str) -> str:
+        return self.read_sql(x, f"error({literal(MISFIT)})")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Text(Format):
@@ -64,10 +69,14 @@ class Text(Format):
         return value
 
     def misfit_sql(self, x: str) -> str:
-        return super().misfit_sql(x) if self.undecided else "false"
+        if self.undecided:
+            return super().misfit_sql(x)
+        return f"{self.is_filled_sql(x)} AND {x} IN ({literals(sorted(SPREADSHEET_ERRORS))})"
 
     def read_sql(self, x: str, on_misfit: str = "NULL") -> str:
-        return super().read_sql(x, on_misfit if self.undecided else "NULL")
+        if self.undecided:
+            return super().read_sql(x, on_misfit)
+        return f"CASE WHEN {self.misfit_sql(x)} THEN {on_misfit} ELSE {super().read_sql(x)} END"
 
     def python(self, x: str) -> str:
         return x if self.is_plain else f'{x}.str.strip().str.normalize("NFC").replace("", None)'

@@ -7,10 +7,14 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..query.text import literal
 from ..sources.local import LocalSession, path_sql
 from .rows import Cells
+
+if TYPE_CHECKING:
+    from .blocks import Blocks
 
 LONGEST_ROW_BYTES = 2**22
 
@@ -43,6 +47,10 @@ class Grid(ABC):
     @property
     def may_have_empty_rows(self) -> bool:
         return False
+
+    def blocks(self) -> "Blocks | None":
+        """A quicker way to the rows of `relation`, if the file allows one."""
+        return None
 
     def read_with_care(self) -> bool:
         """After DuckDB failed on the file, turn to a slower way. False if there is none left."""

@@ -8,11 +8,10 @@ from dataclasses import dataclass, field, replace
 
 from ..schema import Kind
 from .dates import EITHER_ORDER, date_format, written_date
-from .formats import SPACES, Blank, Boolean, Format, Text
+from .formats import SPACES, SPREADSHEET_ERRORS, Blank, Boolean, Format, Text
 from .numbers import CODE, EITHER_MARK, PLAIN, PLAIN_WHOLE, dressed_format, plain_format, written
 from .options import ReadOptions
 
-_SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV"}
 _WORDS_FOR_MISSING = {"na", "n/a", "nan", "null", "\\n", "<na>"}
 # Among numbers or dates these mean "no value". Among words they may be values: NA is Namibia.
 _MARKS_FOR_MISSING = _WORDS_FOR_MISSING | {
@@ -40,7 +39,7 @@ class _Conventions:
 def is_missing(cell: str) -> bool:
     """Whether a cell, if it stands among numbers or dates, means that there is no value."""
     text = cell.strip(SPACES)
-    return not text or text.lower() in _MARKS_FOR_MISSING or text in _SPREADSHEET_ERRORS
+    return not text or text.lower() in _MARKS_FOR_MISSING or text in SPREADSHEET_ERRORS
 
 
 def is_value(cell: str) -> bool:
@@ -176,7 +175,7 @@ class _Reader:
     ) -> Text:
         given = set(self._options.missing)
         missing = self._missing if undecided else tuple(sorted(given | {
-            cell for cell in self._seen if cell.strip() in given | _SPREADSHEET_ERRORS
+            cell for cell in self._seen if cell.strip() in given | SPREADSHEET_ERRORS
         }))  # fmt: skip
         cells = [cell for cell in self._seen if cell not in missing]
         tidied = {unicodedata.normalize("NFC", cell.strip(SPACES)) for cell in cells}

@@ -50,6 +50,10 @@ class TextFile:
             self.encoding != "utf_8"
         )
 
+    def offset_of(self, line: int) -> int:
+        """Where a line of the head starts, counting from 0."""
+        return sum(map(len, self._head.splitlines(keepends=True)[:line]))
+
     @contextmanager
     def binary(self) -> Iterator[BinaryIO]:
         try:

@@ -3,10 +3,10 @@
 import shutil
 import tempfile
 import weakref
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 import duckdb
 
@@ -53,11 +53,8 @@ class LocalEngine:
             f"SET memory_limit = '{self.memory_bytes}B'; SET GLOBAL TimeZone = 'UTC'"
         )
 
-    def session(self, task: Task, views: Mapping[str, str] | None = None) -> "LocalSession":
-        session = LocalSession(self, task)
-        for name, select in (views or {}).items():
-            session.define(name, select)
-        return session
+    def session(self, task: Task) -> "LocalSession":
+        return LocalSession(self, task)
 
 
 class LocalSession(Session):
@@ -67,6 +64,7 @@ class LocalSession(Session):
         self.cursor = engine.connection.cursor()
         self.cursor.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
         self._engine = engine
+        self._orders: dict[str, Sequence[str]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -74,10 +72,15 @@ class LocalSession(Session):
     def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
         self.cursor.close()
 
-    def define(self, table: str, select: str) -> None:
+    def define(self, table: str, select: str, order: Sequence[str] = ()) -> None:
+        self._orders[table] = order
         self.run(f"CREATE TEMP VIEW {identifier(table)} AS {select}")
         [(rows,)] = self.run(f"SELECT COUNT(*) FROM {identifier(table)}")
         self.has_quantiles &= rows * _QUANTILE_BYTES_PER_ROW < self._engine.memory_bytes
+        self.has_quantile_lists = self.has_quantiles
+
+    def row_order(self, table: str) -> Sequence[str]:
+        return self._orders[table]
 
     def run(self, sql: str) -> list[Row]:
         with self.task.step(self.message, self.cursor.interrupt, self._fraction):
@@ -88,6 +91,14 @@ class LocalSession(Session):
             except RuntimeError as error:
                 # This is how DuckDB passes on Ctrl-C.
                 raise KeyboardInterrupt if "interrupted" in str(error) else error from None
+
+    def project(self, table: Any, columns: str) -> Any:
+        """Columns computed from an Arrow table's, row for row. Any thread may call this."""
+        try:
+            with self._engine.connection.cursor() as cursor:
+                return cursor.from_arrow(table).project(columns).to_arrow_table()
+        except duckdb.Error as error:
+            raise EngineError(error) from None
 
     def spread(self, select: str, count: int) -> list[Row]:
         [(rows,)] = self.run(f"SELECT COUNT(*) FROM ({select})")

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -16,7 +16,7 @@ from .local import EngineError, LocalEngine, LocalSession, path_sql
 
 MOST_CACHED_BYTES = 4 * 2**30
 # Raise this when a file would be read differently, so that older copies aren't used.
-_VERSION = 1
+_VERSION = 2
 _PARQUET = (
     "FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 4096"
 )
@@ -36,13 +36,19 @@ class Stored:
         return set(places) <= set(self.places) and (self.path is None or self.path.exists())
 
 
+Writer = Callable[[Path, str], bool]
+"""Writes Parquet with a note in its metadata, and says whether it could."""
+
+
 class Store:
     """Keeps a table in the engine's memory."""
 
     def find(self) -> Stored | None:
         return None
 
-    def save(self, select: str, about: Stored, session: LocalSession) -> Stored:
+    def save(
+        self, select: str, about: Stored, session: LocalSession, quicker: Writer | None = None
+    ) -> Stored:
         name = f"loaded_{secrets.token_hex(8)}"
         session.run(f"CREATE TABLE {name} AS {select}")
         return replace(about, relation=name)
@@ -69,9 +75,11 @@ class DiskStore(Store):
             return _at(path, Stored(**about))
         return None
 
-    def save(self, select: str, about: Stored, session: LocalSession) -> Stored:
+    def save(
+        self, select: str, about: Stored, session: LocalSession, quicker: Writer | None = None
+    ) -> Stored:
         try:
-            return self._write(select, about, session)
+            return self._write(select, about, session, quicker)
         except (OSError, EngineError) as error:
             if isinstance(error, EngineError) and not error.is_about_disk:
                 raise
@@ -79,13 +87,17 @@ class DiskStore(Store):
         session.run(f"SELECT COUNT(COLUMNS(*)) FROM ({select})")
         return replace(about, relation=f"({select})")
 
-    def _write(self, select: str, about: Stored, session: LocalSession) -> Stored:
+    def _write(
+        self, select: str, about: Stored, session: LocalSession, quicker: Writer | None
+    ) -> Stored:
         folder = cache_folder("tables")
         name = f"{self._table}-{self._version}-{len(about.places):04}-{_digest(about.places)}"
         partial = folder / f"{secrets.token_hex(8)}.partial"
-        metadata = f"KV_METADATA {{nl2code: {literal(json.dumps(asdict(about)))}}}"
+        note = json.dumps(asdict(about))
         try:
-            session.run(f"COPY ({select}) TO {literal(str(partial))} ({_PARQUET}, {metadata})")
+            if not (quicker and quicker(partial, note)):
+                options = f"{_PARQUET}, KV_METADATA {{nl2code: {literal(note)}}}"
+                session.run(f"COPY ({select}) TO {literal(str(partial))} ({options})")
             path = partial.replace(folder / f"{name}.parquet")
         finally:
             partial.unlink(missing_ok=True)

@@ -3,6 +3,7 @@
 import atexit
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -33,12 +34,14 @@ class TextSource(FileSource):
         unsaved_text: str | None,
     ) -> None:
         super().__init__(path, unsaved_text)
-        self._engine = LocalEngine()
         self._tables: dict[str, TextTable] = {}
         self._preloading: tuple[threading.Timer, Task] | None = None
-        with self.naming_the_file():
-            with task.step(f"Reading {path.name}"):
+        with ThreadPoolExecutor(1) as other:
+            starting = other.submit(LocalEngine)
+            with self.naming_the_file(), task.step(f"Reading {path.name}"):
                 grids = read()
+        self._engine = starting.result()
+        with self.naming_the_file():
             for name, grid in grids.items():
                 self.delimiter, self.field_names = grid.delimiter or None, grid.names
                 store = Store()
@@ -63,8 +66,9 @@ class TextSource(FileSource):
 
     @contextmanager
     def connect(self, needs: Needs, task: Task) -> Iterator[Session]:
-        views = {name: self._tables[name].view(columns) for name, columns in needs.items()}
-        with self._engine.session(task, views) as session:
+        with self._engine.session(task) as session:
+            for name, columns in needs.items():
+                self._tables[name].define(columns, session)
             yield session
         self._preload()
 

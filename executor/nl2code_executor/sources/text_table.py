@@ -5,12 +5,13 @@ import threading
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from ..code import quoted
 from ..errors import InputError
 from ..query.session import Row
-from ..query.text import identifier, literal
-from ..readers.formats import Blank, Format, Text
+from ..query.text import identifier, literal, numbered
+from ..readers.formats import MISFIT, Blank, Format, Text
 from ..readers.grid import Grid, rewritten
 from ..readers.inference import Evidence, infer_formats
 from ..readers.options import ReadOptions
@@ -19,7 +20,6 @@ from ..task import Task
 from .local import EngineError, LocalEngine, LocalSession
 from .store import Store, Stored
 
-_MISFIT = "a cell doesn't fit its column"
 _EMPTY_ROW = "a row may be empty"
 _MISFITS_STUDIED = 30
 
@@ -90,10 +90,14 @@ class TextTable:
         finally:
             self._lock.release()
 
-    def view(self, columns: Collection[str]) -> str:
+    def define(self, columns: Collection[str], session: LocalSession) -> None:
         assert self._loaded
-        named = [f"c{p} AS {identifier(self._grid.names[p])}" for p in self._places(columns)]
-        return f"SELECT {', '.join(named) or 1} FROM {self._loaded.stored.relation}"
+        stored, names = self._loaded.stored, self._grid.names
+        named = [f"c{p} AS {identifier(names[p])}" for p in self._places(columns)]
+        # With numbers that it needn't count out, the engine finds the top rows from one column.
+        order = numbered([*names, "rowid"])[-1:] if stored.path else []
+        named += [f"file_row_number AS {identifier(name)}" for name in order]
+        session.define(self.name, f"SELECT {', '.join(named) or 1} FROM {stored.relation}", order)
 
     def spread(self, count: int, task: Task) -> list[Row] | None:
         """Typed rows from all over a large file, without reading it. None if it isn't large."""
@@ -162,19 +166,22 @@ class TextTable:
 
     def _load(self, places: Sequence[int], session: LocalSession) -> None:
         scratch = self._engine.scratch / secrets.token_hex(8)
-        raw = self._grid.relation(session, scratch)
+        raw, blocks = self._grid.relation(session, scratch), self._grid.blocks()
         while True:
+            formats = {f"c{place}": self._guessed[place] for place in places}
+            quicker = partial(blocks.write, formats, session) if blocks else None
             try:
                 try:
                     stored = self._store.save(
-                        self._select(raw, places), self._describe(places), session
+                        self._select(raw, places), self._describe(places), session, quicker
                     )
                     break
                 except EngineError as error:
-                    if _MISFIT not in str(error):
+                    if MISFIT not in str(error):
                         raise
                     self._study_misfits(raw, places, session)
             except EngineError as error:
+                blocks = None
                 if _EMPTY_ROW in str(error):
                     places = self._all
                 elif self._grid.read_with_care():
@@ -198,10 +205,7 @@ class TextTable:
         return Stored("", list(places), self._grid.notes, misfits, rejected)
 
     def _select(self, raw: str, places: Sequence[int]) -> str:
-        values = (
-            f"{self._guessed[p].read_sql(f'c{p}', f'error({literal(_MISFIT)})')} AS c{p}"
-            for p in places
-        )
+        values = (f"{self._guessed[p].checked_sql(f'c{p}')} AS c{p}" for p in places)
         select = f"SELECT {', '.join(values)} FROM {raw}"
         if not self._grid.may_have_empty_rows:
             return select

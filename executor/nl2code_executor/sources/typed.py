@@ -59,7 +59,8 @@ class ParquetSource(FileSource):
 
     @contextmanager
     def connect(self, needs: Needs, task: Task) -> Iterator[Session]:
-        with self._engine.session(task, {self.path.stem: self._relation.view}) as session:
+        with self._engine.session(task) as session:
+            session.define(self.path.stem, self._relation.view)
             yield session
         with self.naming_the_file():
             self.check_unchanged()
