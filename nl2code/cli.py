@@ -1,7 +1,9 @@
 """Plain English to Python, and to answers about tables, offline."""
 
 import argparse
+import atexit
 import dataclasses
+import gc
 import json
 import os
 import sys
@@ -9,7 +11,7 @@ import tokenize
 from pathlib import Path
 from typing import Any, NoReturn
 
-from nl2code_executor import InputError, ReadOptions, Task, approve_connection, open_source, to_text
+from nl2code_executor import InputError, ReadOptions, Task, approve_connection, to_text
 
 ANSWERED, UNSURE, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
@@ -19,14 +21,23 @@ class _Parser(argparse.ArgumentParser):
         self.exit(BAD_INPUT, f"{self.prog}: {message} (see --help)\n")
 
 
-def main() -> int:
-    arguments = build_parser().parse_args()
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+def main() -> NoReturn:
+    # A command is short, and makes many objects but little garbage. Nor is there a matrix large
+    # enough for the threads that NumPy would start, and leave spinning.
+    gc.disable()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    status = _run(build_parser().parse_args())
+    # Unloading every module one by one would add a quarter to a short command.
+    atexit._run_exitfuncs()
+    os._exit(status)
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
     try:
         status: int = arguments.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # `| head` has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return ANSWERED
     except InputError as error:
         print(f"nl2code: {error}", file=sys.stderr)
@@ -124,12 +135,13 @@ def _ask(arguments: argparse.Namespace) -> int:
     )
     task = Task(_show_progress if sys.stderr.isatty() else None)
     answer = ask(
-        open_source(arguments.source, options=options, task=task),
+        arguments.source,
         arguments.question,
         label=arguments.label,
         table=arguments.table,
         out=arguments.out,
         max_rows=arguments.max_rows,
+        options=options,
         device=arguments.device,
         task=task,
     )

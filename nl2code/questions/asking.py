@@ -1,5 +1,8 @@
 """Answer a question about a table. The library, the command line and the server all come here."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +11,7 @@ from nl2code_executor import (
     Answer,
     InputError,
     Label,
+    ReadOptions,
     Source,
     Task,
     execute,
@@ -34,20 +38,23 @@ def ask(
     previous: Label | None = None,
     out: Path | str | None = None,
     max_rows: int = 1000,
+    options: ReadOptions | None = None,
     device: "Device" = "auto",
     task: Task | None = None,
 ) -> Answer:
     """Answer the question, or run the label. With neither, profile the table.
 
     `source` is a data file, a database's file or URL, a connection's name, a DataFrame or an open
-    Source. `previous` is the last answer's label, which a follow-up such as "now by island" amends.
-    Raises InputError for bad input or a failed source.
+    Source, and `options` say how to read a file. `previous` is the last answer's label, which a
+    follow-up such as "now by island" amends. Raises InputError for bad input or a failed source.
     """
     if question is not None and label is not None:
         raise InputError("give a question or a label, and not both")
     if question is not None:
         _check(question)
-    source = source if isinstance(source, Source) else open_source(source)
+    if not isinstance(source, Source):
+        with _loading_parser(device) if question else nullcontext():
+            source = open_source(source, options=options, task=task)
     out = None if out is None else Path(out)
     if label is not None:
         label = label if isinstance(label, Label) else Label.from_json(label)
@@ -94,6 +101,19 @@ def parse(
         source, question, parser.lexicon, table=table, favoured=favoured, task=task
     )
     return parser.parse(question, catalog, table=table, previous=previous)
+
+
+@contextmanager
+def _loading_parser(device: "Device") -> Iterator[None]:
+    """Load the model on another core meanwhile. If that fails, `parse` meets the same fault."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from nl2code.neural.model import load_model
+
+    with ThreadPoolExecutor(1) as other:
+        other.submit(load_model, "labels", device)
+        yield
+        import_module(".parser", __package__)
 
 
 def _check(question: str) -> None:
