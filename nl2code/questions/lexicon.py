@@ -13,22 +13,21 @@ from rapidfuzz.distance import OSA
 
 from nl2code_executor import InputError
 
+from .synonyms import Synonyms
 from .words import singular, split_words
 
 FILE_NAME = "lexicon.npz"
 _EVERYDAY_WORDS = 300
 Vectors = NDArray[np.float32]
-Kinship = dict[str, dict[str, float]]
-"""What to add to the cosine of two singular words that named the same columns in training."""
 
 
 class Lexicon:
     """A vector for each word. The first `common` words are those that questions often hold."""
 
     def __init__(
-        self, words: Sequence[str], vectors: NDArray[np.int8], common: int, kinship: Kinship
+        self, words: Sequence[str], vectors: NDArray[np.int8], common: int, synonyms: Synonyms
     ) -> None:
-        self.kinship = kinship
+        self.synonyms = synonyms
         self._words = list(words)
         self._rows = {word: row for row, word in enumerate(words)}
         self._vectors = vectors
@@ -42,17 +41,18 @@ class Lexicon:
         try:
             with np.load(folder / FILE_NAME) as saved:
                 text = json.loads(saved["text"].tobytes())
-                return cls(text["words"], saved["vectors"], text["common"], text["kinship"])
-        except (OSError, EOFError, ValueError, KeyError, BadZipFile) as error:
+                words, common = text.pop("words"), text.pop("common")
+                return cls(words, saved["vectors"], common, Synonyms(**text))
+        except (OSError, EOFError, ValueError, KeyError, TypeError, BadZipFile) as error:
             raise InputError(f"{folder / FILE_NAME} is missing or damaged") from error
 
     def save(self, folder: Path) -> None:
-        text = {"words": self._words, "common": len(self._common), "kinship": self.kinship}
+        text = {"words": self._words, "common": len(self._common), **vars(self.synonyms)}
         encoded = np.frombuffer(json.dumps(text).encode(), np.uint8)
         np.savez(folder / FILE_NAME, text=encoded, vectors=self._vectors)
 
-    def without_kinship(self) -> "Lexicon":
-        return Lexicon(self._words, self._vectors, len(self._common), {})
+    def with_synonyms(self, synonyms: Synonyms) -> "Lexicon":
+        return Lexicon(self._words, self._vectors, len(self._common), synonyms)
 
     def __contains__(self, word: str) -> bool:
         return word in self._rows or singular(word) in self._rows

@@ -3,8 +3,8 @@
 Links are evidence for the network, which decides what each word means.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from .catalog import Catalog, Field, Relation
 from .lexicon import Lexicon
 from .spans import Span
+from .synonyms import key_of
 from .values import ALIKE, EXACT, PART, index_values, value_key
 from .words import FUNCTION_WORDS, REQUEST_WORDS, singular, spelling_score
 
@@ -22,6 +23,8 @@ _LEAST_SIMILARITY = 0.3
 _HIGHEST_SIMILARITY = 0.8
 _LONGEST_VALUE_SPANS = 10
 _NEARBY = 3
+_LONGEST_WORDING = 4
+_LOOSEST_SYNONYM = 0.45
 _NO_VALUES = FUNCTION_WORDS | REQUEST_WORDS
 
 
@@ -90,10 +93,14 @@ class _NameMatcher:
         self._match_meanings(vocabulary)
         self._match_spellings(vocabulary)
         self._match_initials()
+        self._senses = self._find_senses()
 
     def link(self, name: str) -> Link:
         words = self._lexicon.name_words(name)
         matches = [self._matches[word] for word in words]
+        for places, scores in self._synonyms(words):
+            for place in places:
+                matches[place] = _strongest(matches[place], scores)
         if whole := self._written_as_one(words):
             matches = [{**scores, **whole} for scores in matches]
         word_scores = [max(scores.values(), default=0.0) for scores in matches]
@@ -122,12 +129,35 @@ class _NameMatcher:
         similarities = lexicon.vectors(vocabulary) @ lexicon.vectors(asked).T
         stems = [singular(word) for word in vocabulary]
         for column, word in enumerate(asked):
-            if kin := lexicon.kinship.get(singular(word)):
+            if kin := lexicon.synonyms.kinship.get(singular(word)):
                 similarities[:, column] += [kin.get(stem, 0) for stem in stems]
         for row, column in np.argwhere(similarities >= _LEAST_SIMILARITY).tolist():
-            if _weight(vocabulary[row], 2) == 1 or vocabulary[row] in lexicon.kinship:
+            if _weight(vocabulary[row], 2) == 1 or vocabulary[row] in lexicon.synonyms.kinship:
                 score = min(float(similarities[row, column]), _HIGHEST_SIMILARITY)
                 self._matches[vocabulary[row]][positions[column]] = score
+
+    def _find_senses(self) -> dict[int, list[tuple[range, int]]]:
+        """For each entry of the thesaurus, the runs that it lists, with their number of senses."""
+        found = defaultdict(list)
+        for run in _runs(self._content):
+            words = self._asked[run.start : run.stop]
+            if not _NO_VALUES.issuperset(words):
+                senses = self._lexicon.synonyms.names.get(key_of(words), ())
+                for sense in senses:
+                    found[sense].append((run, len(senses)))
+        return found
+
+    def _synonyms(self, words: Sequence[str]) -> Iterator[tuple[range, Scores]]:
+        """Parts of a name, with their synonyms in the question. Few other senses make it surer."""
+        places = [place for place, word in enumerate(words) if word not in FUNCTION_WORDS]
+        for part in _runs(places) if self._senses else ():
+            said = words[part.start : part.stop]
+            senses = self._lexicon.synonyms.names.get(key_of(said), ())
+            shared = Counter(found for sense in senses for found in self._senses.get(sense, ()))
+            for (run, others), count in shared.items():
+                overlap = count / (len(senses) * others) ** 0.5
+                score = min(_LOOSEST_SYNONYM + 0.5 * overlap**0.5, _HIGHEST_SIMILARITY)
+                yield part, {position: score for position in run if position in self._content}
 
     def _match_spellings(self, vocabulary: list[str]) -> None:
         by_initial = defaultdict(list)
@@ -158,6 +188,17 @@ class _NameMatcher:
         return {p: forms[self._asked[p]] for p in self._content if self._asked[p] in forms}
 
 
+def _runs(positions: Sequence[int]) -> Iterator[range]:
+    """Each stretch between two of the positions that is short enough to be one wording."""
+    for index, start in enumerate(positions):
+        ends = positions[index : index + _LONGEST_WORDING]
+        yield from (range(start, end + 1) for end in ends if end - start < _LONGEST_WORDING)
+
+
+def _strongest(first: Scores, second: Scores) -> Scores:
+    return first | {position: max(s, first.get(position, 0)) for position, s in second.items()}
+
+
 def _weight(word: str, words_in_name: int) -> float:
     is_minor = word in FUNCTION_WORDS or (len(word) < 3 and word.isalpha() and word != "id")
     return 0.15 if is_minor and words_in_name > 1 else 1
@@ -184,6 +225,11 @@ class _CellMatcher:
             for position, span in enumerate(spans)
             if len(span.text) > 2 and span.text.isalpha() and span.word not in _NO_VALUES
         ]
+        self._senses: dict[int, list[range]] = defaultdict(list)
+        for run in _runs(self._content):
+            key = key_of(span.word for span in spans[run.start : run.stop])
+            for sense in lexicon.synonyms.values.get(key, ()):
+                self._senses[sense].append(run)
 
     def find(self, values: tuple[str, ...]) -> Scores:
         index = index_values(values, self._lexicon)
@@ -193,6 +239,9 @@ class _CellMatcher:
                 scores[position] = PART
             elif index.resembles(self._spans[position].word):
                 scores[position] = ALIKE
+        for sense in self._senses.keys() & index.by_sense.keys():
+            for run in self._senses[sense]:
+                scores = _strongest(scores, dict.fromkeys(run, ALIKE))
         for key in self._runs.keys() & index.by_key.keys():
             for run in self._runs[key]:
                 scores |= dict.fromkeys(run, EXACT)

@@ -12,6 +12,7 @@ from rapidfuzz.distance import OSA
 
 from .codes import other_names
 from .lexicon import Lexicon
+from .synonyms import key_of
 from .words import FUNCTION_WORDS, is_contraction, same_word, singular, spelling_score, split_words
 
 EXACT, PART, ALIKE = 1.0, 0.8, 0.6
@@ -52,6 +53,10 @@ class ValueIndex:
             for name in names:
                 self.by_key.setdefault(value_key(name), [value])
         self.by_key.pop("", None)
+        self.by_sense: dict[int, list[str]] = defaultdict(list)
+        for value in self.compared:
+            for sense in self._senses(self._words[value]):
+                self.by_sense[sense].append(value)
         self._vectors = np.array([lexicon.phrase_vector(self._words[v]) for v in self.compared])
         self._by_initial: dict[str, list[str]] = defaultdict(list)
         for word in {word for value in self.compared for word in self._words[value]}:
@@ -83,11 +88,17 @@ class ValueIndex:
             return Match(sorted(parts), PART)
         if variants := words and self._variants(words):
             return Match(variants, ALIKE)
+        synonyms = {v for s in self._senses(split_words(text)) for v in self.by_sense.get(s, ())}
+        if len(synonyms) == 1:
+            return Match(list(synonyms), ALIKE)
         return Match(self._nearest_in_meaning(words), RELATED)
 
     def nearest(self, text: str, count: int = 3) -> list[str]:
         found = process.extract(text, self._values, processor=str.casefold, limit=count)
         return [value for value, *_ in found]
+
+    def _senses(self, words: list[str]) -> list[int]:
+        return self._lexicon.synonyms.values.get(key_of(words), [])
 
     def _variants(self, words: list[str]) -> list[str]:
         """The one value that the words are another form of."""

@@ -17,7 +17,7 @@ from nl2code.questions.spans import split_question
 from nl2code_executor import PATTERNS, ForeignKey, InputError, Label, Step
 from nl2code_training.labels import heldout, scoring
 from nl2code_training.labels.cases import Unteachable, program_of, to_example
-from nl2code_training.labels.composing import compose
+from nl2code_training.labels.composing import blank_domain, compose, rules
 from nl2code_training.labels.labelled import case_of, steps_of
 from nl2code_training.labels.notation import QUESTIONS, read_domains
 from nl2code_training.labels.pairs import read_label, read_pairs
@@ -49,7 +49,7 @@ def test_composed_questions_become_examples(parser):
     examples = []
     for _ in range(500):
         with suppress(Unteachable):
-            staging = Staging(compose(rng))
+            staging = Staging(compose(rng, rules(), blank_domain()))
             staging.move_to(rng.choice(hosts), spares, rng)
             examples.append(to_example(staging.case(rng), parser.lexicon, rng))
     assert len(examples) > 450

@@ -34,7 +34,7 @@ def greedy(network: PointerNetwork, batch: Batch, max_length: int) -> list[list[
     pieces, tags, pooling, _ = batch.to(network.device)
     padding, cache = padding_of(pieces), network.empty_cache(len(pieces))
     ids = pieces.new_zeros(len(pieces), 1)
-    with mixed_precision(network):
+    with mixed_precision(network.device):
         encoding = network.encode(network.pieces(pieces), tags, pooling, padding)
         while ids.shape[1] <= max_length and not (ids[:, 1:] == 0).any(1).all():
             scores, caches = network.decode(ids[:, -1:], encoding, padding, cache)

@@ -25,7 +25,7 @@ class RoundTrip(NamedTuple):
 
 def pair_loss(network: PointerNetwork, batch: Batch, smoothing: float = 0) -> Tensor:
     batch = batch.to(network.device)
-    with mixed_precision(network):
+    with mixed_precision(network.device):
         return _cross_entropy(network(*batch), batch.targets, smoothing)
 
 
@@ -43,7 +43,7 @@ def round_trip_losses(
     """
     device = reader.device
     there, back, steps = trip.there.to(device), trip.back.to(device), trip.steps.to(device)
-    with mixed_precision(reader):
+    with mixed_precision(reader.device):
         scores = writer(*there)
         odds = scores[..., : len(trip.pieces)]
         odds = odds + noise * torch.randn_like(odds) if noise else odds
@@ -57,13 +57,13 @@ def round_trip_losses(
     )
 
 
-def mixed_precision(network: PointerNetwork) -> torch.autocast:
+def mixed_precision(device: torch.device) -> torch.autocast:
     """bfloat16, where the hardware has it: emulating it is far slower than float32."""
-    if network.device.type == "cuda":
+    if device.type == "cuda":
         is_fast = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         is_fast = torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(network.device.type, torch.bfloat16, enabled=is_fast)
+    return torch.autocast(device.type, torch.bfloat16, enabled=is_fast)
 
 
 def _cross_entropy(scores: Tensor, targets: Tensor, smoothing: float) -> Tensor:

@@ -17,6 +17,7 @@ from nl2code_training.checkpoint import CHECKPOINT, Checkpoint
 from nl2code_training.inheritance import inherit
 from nl2code_training.loop import Budget, Loss, optimise
 from nl2code_training.losses import pair_loss
+from nl2code_training.muon import Muon
 from nl2code_training.network import PointerNetwork, Shape
 from nl2code_training.pretrained import load_pretrained_encoder, tokenizer_file
 
@@ -80,7 +81,7 @@ class Supervised:
         rate = self.settings.learning_rate
         return [
             torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
-            torch.optim.Muon(matrices, rate, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+            Muon(matrices, rate, weight_decay=0.1),
         ]
 
     def rate(self, progress: float) -> float:

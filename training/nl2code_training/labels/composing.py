@@ -18,24 +18,25 @@ _DAY_FORMATS = ["%Y-%m-%d", "%Y-%m-%d", "%B %d, %Y", "%d %b %Y", "%m/%d/%Y"]
 
 Expansion = tuple[str, str]
 """Some words of a question, and their part of the label."""
+Rules = dict[str, list[Expansion]]
 
 
-def compose(rng: random.Random) -> Written:
+def compose(rng: random.Random, grammar: Rules, domain: Domain) -> Written:
     """A question whose columns and values are blanks, for a real schema to fill."""
-    text, label = expand("question", rng)
+    text, label = expand("question", rng, grammar)
     label = "; ".join(filter(None, map(str.strip, label.split(";"))))
-    return read_question(f"{text} => {label}", _blank_domain())
+    return read_question(f"{text} => {label}", domain)
 
 
-def expand(rule: str, rng: random.Random, letter: str = "") -> Expansion:
+def expand(rule: str, rng: random.Random, grammar: Rules, letter: str = "") -> Expansion:
     if rule in _LITERALS:
         return _LITERALS[rule](rng)
-    text, label = (side.replace("$", letter) for side in rng.choice(_rules()[rule]))
+    text, label = (side.replace("$", letter) for side in rng.choice(grammar[rule]))
     text = _CHOICE.sub(lambda choice: rng.choice(choice[1].split("|")), text)
     parts: dict[str, Expansion] = {}
 
     def words(reference: re.Match[str]) -> str:
-        parts[reference[0]] = expand(reference["rule"], rng, reference["letter"] or "")
+        parts[reference[0]] = expand(reference["rule"], rng, grammar, reference["letter"] or "")
         return parts[reference[0]][0]
 
     text = " ".join(_REFERENCE.sub(words, text).split()).replace(" ,", ",")
@@ -43,22 +44,22 @@ def expand(rule: str, rng: random.Random, letter: str = "") -> Expansion:
 
 
 @cache
-def _rules() -> dict[str, list[Expansion]]:
-    rules: dict[str, list[Expansion]] = {}
+def rules() -> Rules:
+    found: Rules = {}
     for line in Path(__file__).with_name("phrases.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("@"):
-            choices = rules[line[1:]] = []
-        elif line and rules:
+            choices = found[line[1:]] = []
+        elif line and found:
             odds = re.match(r"(\d+)\* ?", line)
             text, _, label = line[odds.end() if odds else 0 :].partition(" => ")
             choices += [(text, label)] * (int(odds[1]) if odds else 1)
-    return rules
+    return found
 
 
 @cache
-def _blank_domain() -> Domain:
+def blank_domain() -> Domain:
     domain = Domain(is_blank=True)
-    for line, _ in _rules()["schema"]:
+    for line, _ in rules()["schema"]:
         read_line(line, domain)
     return domain
 

@@ -10,12 +10,14 @@ from tokenizers import Tokenizer
 from torch.nn.functional import normalize
 
 from nl2code.neural.prompt import Vocabulary
-from nl2code.questions.lexicon import Kinship, Lexicon
+from nl2code.questions.lexicon import Lexicon
+from nl2code.questions.synonyms import Kinship, Synonyms, index_senses
 from nl2code.questions.words import FUNCTION_WORDS, singular, spelling_score, split_words
 from nl2code_training.network import WORD_PIECES, PointerNetwork, Shape
 from nl2code_training.pretrained import load_pretrained_encoder, tokenizer_file
 
 from .notation import ColumnSpec, Domain, TableSpec
+from .thesaurus import VALUE, concepts
 
 _LEAST_KINSHIP, _MOST_KINSHIP = 0.08, 0.4
 _CLS, _SEP = 101, 102
@@ -28,6 +30,7 @@ def build_lexicon(domains: Sequence[Domain]) -> Lexicon:
     """MiniLM's whole words, and the words of our questions and of their names for columns."""
     questions = [written.question for domain in domains for written in domain.questions]
     names = [noun for d in domains for column in d.columns.values() for noun in column.nouns]
+    names += [wording for concept in concepts() for wording in concept.nouns + concept.cues]
     tokenizer = Tokenizer.from_file(str(tokenizer_file()))
     pieces = tokenizer.compile()
     uses = Counter(word for question in questions for word in split_words(question))
@@ -45,7 +48,18 @@ def build_lexicon(domains: Sequence[Domain]) -> Lexicon:
     _, directions = np.linalg.eigh(vectors.T @ vectors)
     vectors = vectors @ directions[:, -_DIMENSIONS:]
     vectors *= 127 / np.abs(vectors).max(axis=1, keepdims=True)
-    return Lexicon(words, vectors.round().astype(np.int8), len(common), _kinship(domains))
+    return Lexicon(words, vectors.round().astype(np.int8), len(common), learn_synonyms(domains))
+
+
+def learn_synonyms(domains: Sequence[Domain]) -> Synonyms:
+    """From the thesaurus, and from what the schemas call their columns and tables."""
+    specs: list[ColumnSpec | TableSpec] = [
+        spec for domain in domains for spec in (*domain.columns.values(), *domain.tables.values())
+    ]
+    entries = [[spec.name, *spec.nouns] for spec in specs if spec.nouns]
+    entries += [concept.wordings for concept in concepts() if concept.kind != VALUE]
+    values = [concept.wordings for concept in concepts() if concept.kind == VALUE]
+    return Synonyms(_kinship(entries), index_senses(entries), index_senses(values))
 
 
 def _expansions(domains: Sequence[Domain]) -> dict[str, str]:
@@ -65,21 +79,19 @@ def _expansions(domains: Sequence[Domain]) -> dict[str, str]:
     }
 
 
-def _kinship(domains: Sequence[Domain]) -> Kinship:
+def _kinship(entries: Sequence[Sequence[str]]) -> Kinship:
     """Words are akin where one stands in for the other in two names of one column or table."""
     pairs: dict[tuple[str, str], float] = defaultdict(float)
     uses: Counter[str] = Counter()
-    for domain in domains:
-        specs: list[ColumnSpec | TableSpec] = [*domain.columns.values(), *domain.tables.values()]
-        for spec in specs:
-            names = [_content_words(name) for name in (spec.name, *spec.nouns)]
-            uses.update(set[str]().union(*names))
-            best: dict[tuple[str, str], float] = {}
-            for name, synonym in permutations(names, 2):
-                swaps = list(product(name - synonym, synonym - name))
-                best |= {pair: max(best.get(pair, 0), 1 / len(swaps)) for pair in swaps}
-            for pair, weight in best.items():
-                pairs[pair] += weight
+    for wordings in entries:
+        names = list(map(_content_words, wordings))
+        uses.update(set[str]().union(*names))
+        best: dict[tuple[str, str], float] = {}
+        for name, synonym in permutations(names, 2):
+            swaps = list(product(name - synonym, synonym - name))
+            best |= {pair: max(best.get(pair, 0), 1 / len(swaps)) for pair in swaps}
+        for pair, weight in best.items():
+            pairs[pair] += weight
     kinship: Kinship = defaultdict(dict)
     for (one, other), weight in sorted(pairs.items()):
         bonus = min(_MOST_KINSHIP, weight / (1 + (uses[one] * uses[other]) ** 0.35))

@@ -21,8 +21,8 @@ MARK = re.compile(
 )
 
 BLANK = "_"
-_ROLES: dict[str, Role] = {"n": "number", "i": "integer", "y": "year", "c": "category"}
-_ROLES |= {"t": "text", "d": "date", "b": "flag", "k": "key"}
+ROLES: dict[str, Role] = {"n": "number", "i": "integer", "y": "year", "c": "category"}
+ROLES |= {"t": "text", "d": "date", "b": "flag", "k": "key"}
 _HEADS = {"by": "group_by", "sort": "order_by"}
 _REFUSALS = {"topic": "off_topic", "column": "missing", "change": "changes_data"}
 _REFUSALS |= {"label": "inexpressible"}
@@ -135,7 +135,7 @@ def read_line(line: str, domain: Domain) -> None:
     if match := re.fullmatch(r"# ([A-Z]) (.+?) *", head):
         domain.tables[match[1]] = TableSpec(match[2], nouns)
     elif match := re.fullmatch(r"([a-z]) ([niyctdbk]) (.+?)(?: >([a-z]))? *", head):
-        letter, role, name = match[1], _ROLES[match[2]], match[3]
+        letter, role, name = match[1], ROLES[match[2]], match[3]
         name, *cells = name.split(
             " : " if " : " in name or role not in ("category", "text") else " ", 1
         )

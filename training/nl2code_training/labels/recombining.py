@@ -121,9 +121,8 @@ class Staging:
                 columns[letter] = chosen
                 self._reword(letter, chosen, rng)
             elif self._written.domain.is_blank:
-                columns[letter] = replace(
-                    own, name=restyle(rng.choice(own.nouns), rng, is_number=True)
-                )
+                name = restyle(rng.choice(own.nouns), rng, is_number=own.role != "flag")
+                columns[letter] = replace(own, name=name)
                 own_words = {word for noun in own.nouns for word in split_words(noun)}
                 free = [c for c in free if own_words.isdisjoint(split_words(" ".join(c.nouns)))]
             if letter not in self._named | valued:

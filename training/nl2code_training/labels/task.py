@@ -11,14 +11,18 @@ from nl2code.questions.features import TAGS
 from nl2code.questions.grammar import SYMBOLS
 from nl2code.questions.lexicon import Lexicon
 from nl2code.questions.spans import split_question
+from nl2code.questions.synonyms import Synonyms
 
-from . import spider
+from . import spider, thesaurus
 from .cases import Case, Unteachable, program_of, to_example
-from .composing import compose, expand
+from .composing import blank_domain, compose, expand, rules
+from .cues import compose_with_cue
+from .embedding import learn_synonyms
 from .notation import QUESTIONS, Domain, Written, read_domains
 from .recombining import Staging, as_written, domain_of, learn_values
 
-_MIXTURE = {"written": 53, "composed": 27, "spider": 17, "nested": 1, "charts": 2, "own": 15}
+_MIXTURE = {"written": 62, "composed": 15, "cued": 4, "spider": 16, "nested": 1, "charts": 2}
+_MIXTURE |= {"own": 15}
 
 
 def written_domains(folder: Path = QUESTIONS) -> list[Domain]:
@@ -34,8 +38,9 @@ class LabelTask:
 
     def __init__(self, data: Path, lexicon: Lexicon, own: Sequence[Case] = ()) -> None:
         self._lexicon = lexicon
-        # Kinship knows the synonyms of these schemas, as it won't know those of a user's.
-        self._lexicons = [lexicon, *[lexicon.without_kinship()] * 2]
+        # The lexicon knows the synonyms of these schemas, as it won't know those of a user's.
+        thinned = [lexicon.with_synonyms(learn_synonyms([]))] * 2
+        self._lexicons = [lexicon, *thinned, lexicon.with_synonyms(Synonyms())]
         domains = written_domains()
         self._spares = [column for domain in domains for column in domain.columns.values()]
         self._written = [w for d in domains for w in d.questions if self._teaches(as_written(w))]
@@ -45,6 +50,7 @@ class LabelTask:
         charts = spider.chart_cases(spider.read_rows(folder / "nvbench.jsonl"), catalogs)
         self._tables = [domain for domain in domains if len(domain.tables) == 1]
         self._tables += [domain for domain in self._tables if not domain.questions] * 3
+        self._tables += thesaurus.hosts()
         self._databases = [domain for domain in domains if len(domain.tables) > 1] * 2
         self._databases += map(domain_of, catalogs.values())
         cases: dict[str, Iterable[Case]] = {
@@ -70,18 +76,20 @@ class LabelTask:
         if source == "written":
             case = self._varied(rng.choice(self._written), rng)
         elif source == "composed":
-            case = self._varied(compose(rng), rng)
+            case = self._varied(compose(rng, rules(), blank_domain()), rng)
+        elif source == "cued":
+            case = self._varied(compose_with_cue(rng), rng)
         else:
             case = rng.choice(self._cases[source])
         if source != "own" and case.relation and rng.random() < 0.008:
-            question = f"{case.question.rstrip('?. ')} {expand('beyond', rng)[0]}"
+            question = f"{case.question.rstrip('?. ')} {expand('beyond', rng, rules())[0]}"
             return Case(question, case.catalog, [["inexpressible"]], None)
         return replace(case, question=case.question.lower()) if rng.random() < 0.1 else case
 
     def _varied(self, written: Written, rng: random.Random) -> Case:
         staging = Staging(written)
         can_move = len(written.domain.tables) == 1 and "[? " not in written.text
-        if written.domain.is_blank or (can_move and rng.random() < 0.55):
+        if written.domain.is_blank or (can_move and rng.random() < 0.4):
             host = rng.choice(self._databases if rng.random() < 0.2 else self._tables)
             staging.move_to(host, self._spares, rng)
         staging.vary_names(rng)

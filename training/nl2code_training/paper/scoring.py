@@ -69,7 +69,7 @@ def token_accuracy(network: PointerNetwork, codec: Codec, pairs: Sequence[Pair])
     right = total = 0
     for start in range(0, len(pairs), _BATCH):
         batch = collate(list(map(codec.encode, pairs[start : start + _BATCH]))).to(network.device)
-        with mixed_precision(network):
+        with mixed_precision(network.device):
             right += int((network(*batch).argmax(-1) == batch.targets).sum())
         total += int((batch.targets >= 0).sum())
     return 100 * right / total
