@@ -1,20 +1,16 @@
 """Order candidates by their evidence, and say how likely each is to be right."""
 
-import json
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nl2code.completion.candidates import Candidate
 from nl2code.completion.evidence import Evidence
-from nl2code_executor import InputError
-
-FILE_NAME = "calibration.json"
+from nl2code.neural.calibration import Calibrated, probability
 
 _ASSIGNMENT = re.compile(r"[\w.]+(\[.*\])? [-+*/]?= ")
 _CLEARLY_SURER = 0.1
@@ -34,13 +30,11 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Calibration(Calibrated):
     """Two linear models, by the names of their inputs. `nl2code-train calibrate-code` fits them."""
 
-    order: dict[str, float]
-    trust: dict[str, float]
-    threshold: float = 0.5
-    """The least confidence at which a suggestion appears unasked."""
+    order: dict[str, float] = field(default_factory=lambda: {"log_prob": 1})
+    trust: dict[str, float] = field(default_factory=lambda: {"bias": 1, "log_prob": 1})
 
     def log_shares(self, evidence: Sequence[Evidence]) -> NDArray[np.float64]:
         scores = np.array(evidence) @ [self.order.get(name, 0) for name in Evidence._fields]
@@ -48,27 +42,14 @@ class Calibration:
 
     def confidence(self, evidence: Evidence, log_share: float) -> float:
         inputs = trust_inputs(evidence, log_share)
-        logit = sum(weight * inputs[name] for name, weight in self.trust.items())
-        return float(np.exp(-np.logaddexp(0, -logit)))
-
-    def save(self, folder: Path) -> None:
-        (folder / FILE_NAME).write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")
-
-
-UNCALIBRATED = Calibration(order={"log_prob": 1}, trust={"bias": 1, "log_prob": 1})
+        return probability(sum(weight * inputs[name] for name, weight in self.trust.items()))
 
 
 def trust_inputs(evidence: Evidence, log_share: float) -> dict[str, float]:
     return {"bias": 1, "log_share": log_share, **evidence._asdict()}
 
 
-@lru_cache(maxsize=1)
-def load_calibration(folder: Path) -> Calibration:
-    file = folder / FILE_NAME
-    try:
-        return Calibration(**json.loads(file.read_bytes())) if file.exists() else UNCALIBRATED
-    except (OSError, ValueError, TypeError) as error:
-        raise InputError(f"{file} is damaged: calibrate the model again") from error
+load_calibration = lru_cache(maxsize=1)(Calibration.load)
 
 
 def rank(

@@ -1,13 +1,13 @@
 """How far a reading can be trusted, and which parts of the question it leaves out."""
 
-import json
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import dataclass
+from operator import mul
 from typing import NamedTuple
 
-from nl2code_executor import InputError, Label
+from nl2code.neural.calibration import Calibrated, probability
+from nl2code_executor import Label
 
 from .catalog import Field
 from .grammar import Phrase
@@ -16,7 +16,6 @@ from .linking import Links
 from .spans import Span
 from .values import EXACT
 
-FILE_NAME = "calibration.json"
 # Numbers that are part of a way to name a pattern: "the middle 50%", "beyond 1.5 IQR".
 _PART_OF_NAME = {"iqr": (25, 50, 75), "outliers": (1.5,), "median": (50,), "limit": (1,)}
 _PART_OF_NAME |= {"standard_normal": (0, 1), "describe": (5,), "box": (5,), "t_test": (2,)}
@@ -41,27 +40,14 @@ class Evidence(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Calibration(Calibrated):
     """A logistic model of being right. By default it takes the network at its word."""
 
     weights: Sequence[float] = (1, -1, -1, 0, 0, 0, 0)
     bias: float = 0
-    threshold: float = 0.5
-
-    @classmethod
-    def load(cls, folder: Path) -> "Calibration":
-        file = folder / FILE_NAME
-        try:
-            return cls(**json.loads(file.read_bytes())) if file.exists() else cls()
-        except (OSError, ValueError, TypeError) as error:
-            raise InputError(f"{file} is damaged: calibrate the model again") from error
-
-    def save(self, folder: Path) -> None:
-        (folder / FILE_NAME).write_text(json.dumps(asdict(self)) + "\n", encoding="utf-8")
 
     def confidence(self, evidence: Evidence) -> float:
-        score = self.bias + sum(w * x for w, x in zip(self.weights, evidence, strict=True))
-        return 1 / (1 + math.exp(-score))
+        return probability(self.bias + sum(map(mul, self.weights, evidence)))
 
 
 class Audit:

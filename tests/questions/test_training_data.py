@@ -18,6 +18,7 @@ from nl2code_executor import PATTERNS, ForeignKey, InputError, Label, Step
 from nl2code_training.labels import heldout, scoring
 from nl2code_training.labels.cases import Unteachable, program_of, to_example
 from nl2code_training.labels.composing import blank_domain, compose, rules
+from nl2code_training.labels.cues import compose_with_cue
 from nl2code_training.labels.labelled import case_of, steps_of
 from nl2code_training.labels.notation import QUESTIONS, read_domains
 from nl2code_training.labels.pairs import read_label, read_pairs
@@ -42,14 +43,17 @@ def test_every_file_reads_and_every_pattern_is_asked_for():
     assert heads >= PATTERNS.keys()
 
 
-def test_composed_questions_become_examples(parser):
+@pytest.mark.parametrize(
+    "write", [lambda rng: compose(rng, rules(), blank_domain()), compose_with_cue]
+)
+def test_composed_questions_become_examples(parser, write):
     rng = random.Random(0)
     hosts = written_domains(heldout.CALIBRATION)
     spares = [column for host in hosts for column in host.columns.values()]
     examples = []
     for _ in range(500):
         with suppress(Unteachable):
-            staging = Staging(compose(rng, rules(), blank_domain()))
+            staging = Staging(write(rng))
             staging.move_to(rng.choice(hosts), spares, rng)
             examples.append(to_example(staging.case(rng), parser.lexicon, rng))
     assert len(examples) > 450

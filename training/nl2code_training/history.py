@@ -16,7 +16,7 @@ def read_history(run: Path) -> list[dict[str, float]]:
 
 
 def record(run: Path, state: Checkpoint, figures: dict[str, float]) -> dict[str, float]:
-    entry = {"step": state.step, "seconds": round(state.seconds)}
+    entry: dict[str, float] = {"step": state.step, "seconds": round(state.seconds)}
     entry |= {name: round(figure, 4) for name, figure in figures.items()}
     with (run / _LOG).open("a", encoding="utf-8") as log:
         print(json.dumps(entry), file=log)

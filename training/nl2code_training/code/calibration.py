@@ -1,24 +1,22 @@
 """Fit the weights that order candidates and set their confidence, by running the candidates."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import log_expit, logsumexp
+from scipy.special import logsumexp
 
 from nl2code.completion.buffer import Buffer
 from nl2code.completion.evidence import Evidence
 from nl2code.completion.proposals import propose
-from nl2code.completion.ranking import UNCALIBRATED, Calibration, trust_inputs
+from nl2code.completion.ranking import Calibration, trust_inputs
 from nl2code.completion.request import Request
 from nl2code.neural.model import Model
 from nl2code_training.code.evaluation import as_trial
 from nl2code_training.code.sandbox import run_trials
-
-_PENALTY = 1.0  # on squared weights: there are only hundreds of requests
+from nl2code_training.fitting import fit, fit_logistic
 
 
 class Judged(NamedTuple):
@@ -44,7 +42,7 @@ def judge_candidates(requests: Sequence[dict[str, Any]], model: Model) -> list[J
 
 
 def calibrate(judged: Sequence[Judged], threshold: float) -> Calibration:
-    ordered = replace(UNCALIBRATED, order=_fit_order(judged), threshold=threshold)
+    ordered = Calibration(order=_fit_order(judged), threshold=threshold)
     return replace(ordered, trust=_fit_trust(judged, ordered))
 
 
@@ -63,23 +61,16 @@ def _fit_order(judged: Sequence[Judged]) -> dict[str, float]:
         scores = padded @ weights
         return float(np.sum(logsumexp(scores, 1, present) - logsumexp(scores, 1, passing)))
 
-    return _fit(loss, Evidence._fields)
+    return dict(zip(Evidence._fields, fit(loss, [0] * len(Evidence._fields)), strict=True))
 
 
 def _fit_trust(judged: Sequence[Judged], ordered: Calibration) -> dict[str, float]:
     """Logistic regression on whether each request's first candidate passes."""
-    rows, signs = [], []
+    rows, truths = [], []
     for evidence, passes in judged:
         log_shares = ordered.log_shares(evidence)
         first = int(log_shares.argmax())
         rows.append(trust_inputs(evidence[first], log_shares[first]))
-        signs.append(1 if passes[first] else -1)
-    inputs = np.array([list(row.values()) for row in rows])
-    return _fit(lambda weights: -log_expit(signs * (inputs @ weights)).sum(), list(rows[0]))
-
-
-def _fit(loss: Callable[[NDArray[np.float64]], float], names: Sequence[str]) -> dict[str, float]:
-    best = minimize(
-        lambda weights: loss(weights) + _PENALTY * weights @ weights, np.zeros(len(names))
-    )
-    return dict(zip(names, best.x.round(3).tolist(), strict=True))
+        truths.append(passes[first])
+    weights = fit_logistic([list(row.values()) for row in rows], truths, [0] * len(rows[0]))
+    return dict(zip(rows[0], weights, strict=True))

@@ -53,9 +53,9 @@ def build_lexicon(domains: Sequence[Domain]) -> Lexicon:
 
 def learn_synonyms(domains: Sequence[Domain]) -> Synonyms:
     """From the thesaurus, and from what the schemas call their columns and tables."""
-    specs: list[ColumnSpec | TableSpec] = [
-        spec for domain in domains for spec in (*domain.columns.values(), *domain.tables.values())
-    ]
+    specs: list[ColumnSpec | TableSpec] = []
+    for domain in domains:
+        specs += [*domain.columns.values(), *domain.tables.values()]
     entries = [[spec.name, *spec.nouns] for spec in specs if spec.nouns]
     entries += [concept.wordings for concept in concepts() if concept.kind != VALUE]
     values = [concept.wordings for concept in concepts() if concept.kind == VALUE]

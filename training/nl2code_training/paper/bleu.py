@@ -14,4 +14,4 @@ def tokens(code: str) -> list[str]:
 def bleu(guesses: Iterable[str], references: Iterable[str]) -> float:
     ours, theirs = ([" ".join(tokens(code)) for code in side] for side in (guesses, references))
     metric = BLEU(tokenize="none", smooth_method="none", force=True)
-    return metric.corpus_score(ours, [theirs]).score
+    return float(metric.corpus_score(ours, [theirs]).score)
