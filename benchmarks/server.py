@@ -1,6 +1,5 @@
-"""Time the language server through a real process: `python -m benchmarks.server`."""
+"""The language server, through a real process."""
 
-import argparse
 import statistics
 import tempfile
 import time
@@ -11,12 +10,15 @@ import duckdb
 from tests.server.client import Client, ServerError
 from tests.server.load import soak
 
+from .data import orders
+from .timing import call, heading, median, row
+
 SCRIPT = "towns = ['Ely', 'Bristol', 'Bath']\n# sort towns by length\n"
 FUNCTION = "def step_{0}(rows):\n    total = sum(rows) + {0}\n    return total\n\n"
 
 
 def report(what, value, unit, target=""):
-    print(f"{what:<58}{value:>9.1f} {unit:<3} {target}", flush=True)
+    row(what, f"{value:.0f} {unit}", target)
 
 
 def ms_since(start):
@@ -57,7 +59,26 @@ def completions(server):
         for above in ("", "".join(map(FUNCTION.format, range(5000))))
     )
     report("A completion", short, "ms")
-    report("  more in a 20,000-line buffer", long - short, "ms", "< 20")
+    report("What a 20,000-line buffer adds to it", long - short, "ms", "< 20")
+
+
+def other_features(server, table):
+    def edited(text):
+        """A buffer that no earlier request has seen."""
+        return server.open("file:///b.py", f"x = {time.time_ns()}\n{text}")
+
+    frame = f"import pandas as pd\ndf = pd.read_csv({str(table)!r})\n# median price by region\n"
+    heading_cell = server.open(table.as_uri(), table.read_text().replace("price", "pr‸ice"), "csv")
+    features = {
+        "An inline completion": lambda: server.inline_completions(edited(SCRIPT)),
+        "The code actions on a comment": lambda: server.actions(edited(SCRIPT.rstrip())),
+        "A completion on a DataFrame's real columns": lambda: server.completions(edited(frame)),
+        "Hovering on a column": lambda: server.request("textDocument/hover", heading_cell),
+        "Listing the tables": lambda: server.command("nl2code.listTables", {"source": str(table)}),
+    }
+    for name, request in features.items():
+        assert request(), name
+        row(name, median([call(request) for _ in range(9)]), "")
 
 
 def large_analysis(server, folder, rows):
@@ -65,8 +86,8 @@ def large_analysis(server, folder, rows):
     columns = "range % 7 AS shop, hash(range) % 10000 / 100 AS price, hash(-range) % 50 AS units"
     duckdb.sql(f"SELECT {columns} FROM range({rows})").write_csv(str(file))
 
-    id_ = server.start_analysis(file, token="bar")
-    server.take(lambda message: message.get("params", {}).get("value", {}).get("kind") == "report")
+    id_ = server.start_analysis(file)
+    time.sleep(0.5)
     start = time.perf_counter()
     server.notify("$/cancelRequest", {"id": id_})
     try:
@@ -80,8 +101,8 @@ def large_analysis(server, folder, rows):
     )
     server.finish(id_)
     report(f"A profile of {rows:,} rows, while typing", ms_since(start), "ms")
-    report("  a completion meanwhile, median", statistics.median(times), "ms")
-    report("  the slowest of them", max(times), "ms")
+    report("A completion meanwhile, median", statistics.median(times), "ms")
+    report("The slowest of them", max(times), "ms")
     server.inbox.clear()
 
 
@@ -92,26 +113,19 @@ def endurance(env, folder, requests):
         before, start = server.resident_mb, time.perf_counter()
         soak(server, folder, requests, seed=1)
         report(f"{requests:,} mixed requests, each answered once", ms_since(start) / 1000, "s")
-        report("  memory before them", before, "MB")
-        report("  memory after them", server.resident_mb, "MB")
+        report("Memory before them", before, "MB")
+        report("Memory after them", server.resident_mb, "MB")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--launches", type=int, default=7)
-    parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--requests", type=int, default=10_000)
-    arguments = parser.parse_args()
+def server(arguments):
+    heading("The server", "Measured", "Target")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         env = {"NL2CODE_CACHE_DIR": str(folder / "cache")}
-        launch(env, arguments.launches)
-        with Client(env) as server:
-            server.initialize()
-            completions(server)
-            large_analysis(server, folder, arguments.rows)
+        launch(env, repeats=5)
+        with Client(env) as client:
+            client.initialize()
+            completions(client)
+            other_features(client, orders(folder, 300))
+            large_analysis(client, folder, arguments.rows)
         endurance(env, folder, arguments.requests)
-
-
-if __name__ == "__main__":
-    main()

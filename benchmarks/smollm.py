@@ -1,4 +1,4 @@
-"""Print SmolLM2's median time, in milliseconds, for the requests on standard input.
+"""Print SmolLM2's median time, in seconds, for the requests on standard input.
 
 transformers needs an older tokenizers than ours, so this runs in an environment of its own.
 """
@@ -17,5 +17,5 @@ for intent, context in json.load(sys.stdin):
     prompt = f"{context}# {intent}\nReply with only the Python code for the comment."
     start = time.perf_counter()
     generate([{"role": "user", "content": prompt}], max_new_tokens=48, do_sample=False)
-    times.append(1000 * (time.perf_counter() - start))
+    times.append(time.perf_counter() - start)
 print(statistics.median(times))

@@ -1,264 +1,251 @@
-"""Time questions about large CSV files beside pandas, seaborn, ydata-profiling and DuckDB.
+"""Questions, plots and profiles, beside pandas, seaborn, ydata-profiling and DuckDB."""
 
-    python benchmarks/tables.py --ydata OTHER_VENV/bin/python
-
-Needs seaborn, Linux, and 8 GB of disk. ydata-profiling needs an older pandas than ours, so it
-runs from an environment of its own. Every row of the report is printed as soon as it is measured.
-"""
-
-import argparse
 import json
 import os
-import resource
 import shutil
-import statistics
-import subprocess
+import sqlite3
 import sys
-import tempfile
-import threading
-import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-import duckdb
+import nl2code
+from nl2code_executor import Label, Step
+from tests.server.client import Client
 
-from nl2code_executor import Label, Step, execute, open_source, profile
+from .data import orders, ten_times
+from .timing import NL2CODE, Run, call, heading, in_turns, process, repeated, row
 
-NL2CODE = str(Path(sys.executable).with_name("nl2code"))
-EXAMPLE = Path(__file__).parent.parent / "examples" / "orders.csv"
+SMALL_ROWS = 300
 CAP_BYTES = 2 * 10**9
-PEER_SECONDS = 120
-
-BY_REGION = Step("group_by", ("region",))
-FIRST = (Step("median", ("price",)), BY_REGION)
-FIRST_IN_PANDAS = "df.groupby('region').price.median()"
-LATER = {
-    "median by group, again": (FIRST, FIRST_IN_PANDAS),
-    "mean by month, on other columns": (
-        (Step("mean", ("rating",)), Step("group_by", ("day",), ("month",))),
-        "df.groupby(pd.to_datetime(df.day).dt.to_period('M')).rating.mean()",
-    ),
-    "correlation": ((Step("correlation", ("price", "weight")),), "df.price.corr(df.weight)"),
-    "top 5 rows": (
-        (Step("select"), Step("order_by", ("price",), ("desc",)), Step("limit", (), (5,))),
-        "df.nlargest(5, 'price')",
-    ),
-    "trimmed mean, which sorts": (
-        (Step("trimmed_mean", ("price",)),),
-        "__import__('scipy.stats').stats.trim_mean(df.price, 0.1)",
-    ),
-}
-PLOTS = {
-    "histogram": ((Step("histogram", ("price",)),), "sns.histplot(df, x='price', bins=60)"),
-    "box by group": (
-        (Step("box", ("price",)), BY_REGION),
-        "sns.boxplot(df, x='region', y='price')",
-    ),
-    "density": ((Step("kde", ("price",)),), "sns.kdeplot(df, x='price')"),
-    "scatter": (
-        (Step("scatter", ("weight", "price")),),
-        "sns.scatterplot(df, x='weight', y='price')",
-    ),
-}
+PEER_SECONDS = 80
 
 
 @dataclass
-class Run:
-    seconds: float
-    peak_bytes: int = 0
-    outcome: str = ""
-    """Empty if it finished."""
-
-    def __str__(self) -> str:
-        return f"{self.outcome} {self.seconds:.2f} s".lstrip()
-
-
-def generate(folder: Path, rows: int) -> Path:
-    """Orders in eight columns. Every value comes from a hash, so the file is always the same."""
-    path = folder / f"orders_{rows}.csv"
-    if not path.exists():
-        duckdb.execute(f"""
-            CREATE OR REPLACE MACRO unit(i, salt) AS (hash(i * 8 + salt) % 1000003 + 0.5) / 1000003;
-            COPY (
-                SELECT i AS id,
-                    ['North', 'South', 'East', 'West', 'Centre'][1 + floor(5 * unit(i, 0))::INT]
-                        AS region,
-                    'product ' || floor(200 * unit(i, 1))::INT AS product,
-                    DATE '2020-01-01' + floor(1500 * unit(i, 2))::INT AS day,
-                    round(exp(3 + sqrt(-ln(unit(i, 3))) * cos(2 * pi() * unit(i, 4))), 2) AS price,
-                    1 + floor(20 * unit(i, 5))::INT AS quantity,
-                    CASE WHEN unit(i, 6) > 0.02 THEN round(5 * unit(i, 6), 1) END AS rating,
-                    round(100 * unit(i, 7), 4) AS weight
-                FROM range({rows}) t(i)
-            ) TO '{path}.partial' (FORMAT csv)
-        """)
-        Path(f"{path}.partial").rename(path)
-    return path
+class Feature:
+    name: str
+    request: dict
+    """What `ask` is given besides the source."""
+    peer: str
+    code: str
+    """What the peer does with `df`."""
+    python: str | None = sys.executable
 
 
-def process(*command: str, cap_bytes: int | None = None, seconds: float = 600) -> Run:
-    """Time a new process from start to exit."""
-
-    def cap() -> None:
-        if cap_bytes:
-            resource.setrlimit(resource.RLIMIT_DATA, (cap_bytes, cap_bytes))
-
-    start = time.perf_counter()
-    with tempfile.TemporaryFile() as errors:
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors, preexec_fn=cap)
-        timer = threading.Timer(seconds, child.kill)
-        timer.start()
-        _, status, usage = os.wait4(child.pid, 0)
-        timer.cancel()
-        taken = time.perf_counter() - start
-        outcome = "" if status == 0 else "stopped after" if taken > seconds else "failed after"
-        if outcome == "failed after":
-            errors.seek(0)
-            print(errors.read().decode()[-300:], file=sys.stderr)
-    return Run(taken, usage.ru_maxrss * 1024, outcome)
+def label(*steps: Step) -> dict:
+    return {"label": Label(str(steps[0].pattern.main_kind), "", steps).to_json()}
 
 
-def middle(repeats: int, measure) -> Run:
-    runs = [measure() for _ in range(repeats)]
-    seconds = statistics.median_low(run.seconds for run in runs)
-    return next(run for run in runs if run.seconds == seconds)
+def plot(name: str, request: dict, code: str) -> Feature:
+    drawn = f"import io, seaborn as sns; {code}.figure.savefig(io.BytesIO())"
+    return Feature(name, request, "seaborn", drawn)
 
 
-def call(function, *arguments) -> Run:
-    start = time.perf_counter()
-    function(*arguments)
-    return Run(time.perf_counter() - start)
+def profiling(python: str | None) -> Feature:
+    code = "import ydata_profiling as y; y.ProfileReport(df, progress_bar=False).to_html()"
+    return Feature("profile", {}, "ydata-profiling", code, python=python)
 
 
-def script(path: Path, code: str, python: str = sys.executable, **limits) -> Run:
-    return process(
-        python, "-c", f"import pandas as pd; df = pd.read_csv({str(path)!r}); {code}", **limits
-    )
+BY_REGION = Step("group_by", ("region",))
+MEDIAN = Feature(
+    "median by group",
+    label(Step("median", ("price",)), BY_REGION),
+    "pandas",
+    "df.groupby('region').price.median()",
+)
+ENGLISH = Feature(
+    "the same in English", {"question": "median price by region"}, "pandas", MEDIAN.code
+)
+QUESTIONS = [
+    MEDIAN,
+    ENGLISH,
+    Feature(
+        "mean by month",
+        label(Step("mean", ("rating",)), Step("group_by", ("day",), ("month",))),
+        "pandas",
+        "df.groupby(pd.to_datetime(df.day).dt.to_period('M')).rating.mean()",
+    ),
+    Feature(
+        "correlation",
+        label(Step("correlation", ("price", "weight"))),
+        "pandas",
+        "df.price.corr(df.weight)",
+    ),
+    Feature(
+        "top 5 rows",
+        label(Step("select"), Step("order_by", ("price",), ("desc",)), Step("limit", (), (5,))),
+        "pandas",
+        "df.nlargest(5, 'price')",
+    ),
+    Feature(
+        "trimmed mean",
+        label(Step("trimmed_mean", ("price",))),
+        "pandas",
+        "from scipy import stats; stats.trim_mean(df.price, 0.1)",
+    ),
+]
+PLOTS = [
+    plot("histogram", label(Step("histogram", ("price",))), "sns.histplot(df, x='price', bins=60)"),
+    plot(
+        "box by group",
+        label(Step("box", ("price",)), BY_REGION),
+        "sns.boxplot(df, x='region', y='price')",
+    ),
+    plot("density", label(Step("kde", ("price",))), "sns.kdeplot(df, x='price')"),
+    plot(
+        "scatter",
+        label(Step("scatter", ("weight", "price"))),
+        "sns.scatterplot(df, x='weight', y='price')",
+    ),
+]
+EVERY_COLUMN = label(Step("select"), Step("limit", (), (1,)))
 
 
-def label(steps: tuple[Step, ...]) -> Label:
-    return Label(str(steps[0].pattern.main_kind), "", steps)
+def script(path: Path, feature: Feature, read: str = "pd.read_csv(path)", **limits) -> Run:
+    code = f"import pandas as pd; path = {str(path)!r}; df = {read}; {feature.code}"
+    return process(feature.python, "-c", code, seconds=PEER_SECONDS, **limits)
 
 
-def command(
-    path: Path, request: str | tuple[Step, ...] = "", *, cold: bool = True, **limits
-) -> Run:
-    if cold:
-        shutil.rmtree(os.environ["NL2CODE_CACHE_DIR"], ignore_errors=True)
-    if isinstance(request, tuple):
-        return process(
-            NL2CODE, "ask", str(path), "--label", json.dumps(label(request).to_json()), **limits
-        )
-    return process(NL2CODE, "ask", str(path), *[request] * bool(request), **limits)
+def command(path: Path, request: dict, **limits) -> Run:
+    words = ["--label", json.dumps(request["label"])] if "label" in request else request.values()
+    return process(NL2CODE, "ask", path, *words, **limits)
 
 
-def report(what: str, ours: Run, peer_name: str, peer: Run) -> None:
-    ratio = f"{'over ' * (peer.outcome == 'stopped after')}{peer.seconds / ours.seconds:.1f}x"
-    ratio = "" if ours.outcome or peer.outcome == "failed after" else ratio
-    print(f"| {what} | {ours} | {peer_name}: {peer} | {ratio} |", flush=True)
+def empty_cache() -> None:
+    shutil.rmtree(os.environ["NL2CODE_CACHE_DIR"], ignore_errors=True)
 
 
-def small() -> None:
-    peer = middle(5, lambda: script(EXAMPLE, FIRST_IN_PANDAS))
-    for name, request in (("label", FIRST), ("English", "median price by region")):
-        report(
-            f"300 rows, command, {name}",
-            middle(5, lambda r=request: command(EXAMPLE, r)),
-            "pandas",
-            peer,
-        )
+def first_command(path: Path, request: dict, **limits) -> Run:
+    empty_cache()
+    return command(path, request, **limits)
 
 
-def large(path: Path, ydata: str | None) -> None:
-    peer = middle(3, lambda: script(path, FIRST_IN_PANDAS))
+def in_server(server: Client, path: Path, request: dict) -> Run:
+    def work():
+        assert server.analyse(path, previous=None, **request)["status"] == "answered"
+
+    return call(work)
+
+
+def in_library(path: Path, request: dict) -> Run:
+    def work():
+        assert nl2code.ask(path, **request).status == "answered"
+
+    return call(work)
+
+
+def first_in_server(path: Path, request: dict) -> Run:
+    """In a server that has so far only answered about a small file."""
+    empty_cache()
+    with Client() as server:
+        server.initialize()
+        in_server(server, orders(path.parent, SMALL_ROWS), request)
+        return in_server(server, path, request)
+
+
+def start_up(path: Path, turns: int) -> None:
+    """One question on a file that is new to every side."""
     query = f"SELECT region, median(price) FROM '{path}' GROUP BY 1"
-    floor = middle(
-        3, lambda: process(sys.executable, "-c", f"import duckdb; duckdb.sql({query!r}).fetchall()")
-    )
-    report(
-        "first question, command, English",
-        middle(3, lambda: command(path, "median price by region")),
-        "pandas",
-        peer,
-    )
-    first = middle(3, lambda: command(path, FIRST))
-    report("first question, command, label", first, "pandas", peer)
-    report("the same", first, "DuckDB by hand", floor)
-    report(
-        "later question, command, label",
-        middle(3, lambda: command(path, FIRST, cold=False)),
-        "pandas",
-        peer,
-    )
-
-    source = open_source(path)
-    everything = label((Step("select"), Step("limit", (), (1,))))
-    print(f"| converting the other columns | {call(execute, source, everything)} | | |", flush=True)
-    for name, (steps, code) in LATER.items():
-        ours = middle(3, lambda s=steps: call(execute, source, label(s)))
-        report(
-            f"later question, in process: {name}",
-            ours,
-            "pandas",
-            peer if steps is FIRST else script(path, code),
-        )
-    for name, (steps, code) in PLOTS.items():
-        drawn = f"import seaborn as sns; {code}.figure.savefig(__import__('io').BytesIO())"
-        peer = script(path, drawn, seconds=PEER_SECONDS / 2)
-        report(
-            f"{name}, in process",
-            middle(3, lambda s=steps: call(execute, source, label(s))),
-            "seaborn",
-            peer,
-        )
-        report(f"{name}, first command", command(path, steps), "seaborn", peer)
-    if ydata:
-        code = "import ydata_profiling as y; y.ProfileReport(df, progress_bar=False).to_html()"
-        peer = script(path, code, ydata, seconds=PEER_SECONDS)
-        report("profile, in process", call(profile, source), "ydata-profiling", peer)
-        report("profile, first command", command(path), "ydata-profiling", peer)
+    by_hand = f"import duckdb; duckdb.sql({query!r}).fetchall()"
+    ways = {
+        "pandas script": lambda: script(path, MEDIAN),
+        "DuckDB script, which checks no cell": lambda: process(sys.executable, "-c", by_hand),
+        "Command, by label": lambda: first_command(path, MEDIAN.request),
+        "Command, in English": lambda: first_command(path, ENGLISH.request),
+    }
+    if path != orders(path.parent, SMALL_ROWS):
+        ways["Server, in English"] = lambda: first_in_server(path, ENGLISH.request)
+    runs = in_turns(turns, *ways.values())
+    heading(f"First question on {path.name}", "Time")
+    for name, run in zip(ways, runs, strict=True):
+        row(name, run if run is runs[0] else run.beside(runs[0]))
 
 
-def huge(path: Path) -> None:
-    peer = script(path, FIRST_IN_PANDAS, cap_bytes=CAP_BYTES)
+def compare(path: Path, features: list[Feature], *, is_cached: bool = True) -> None:
+    heading(path.name, "Peer", *["First command"] * is_cached, "Command", "Server", "Library")
+    peers = {feature.code: feature for feature in features}
+    peers = {code: f.python and repeated(script, path, f) for code, f in peers.items()}
+    firsts = [[first_command(path, f.request)] if is_cached else [] for f in features]
+    # With every column converted, no background work runs beside what is timed.
+    in_library(path, EVERY_COLUMN)
+    with Client() as server:
+        server.initialize()
+        in_server(server, path, EVERY_COLUMN)
+        for feature, runs in zip(features, firsts, strict=True):
+            # The first use of a feature pays for its imports.
+            small_file, request = orders(path.parent, SMALL_ROWS), feature.request
+            in_server(server, small_file, request)
+            in_library(small_file, request)
+            runs.append(repeated(command, path, request))
+            runs.append(repeated(in_server, server, path, request))
+            runs.append(repeated(in_library, path, request))
+            peer = peers[feature.code]
+            named = f"{feature.peer}: {peer}" if peer else ""
+            row(feature.name, named, *(run.beside(peer) for run in runs))
+
+
+def small(arguments) -> None:
+    path = orders(arguments.data, SMALL_ROWS)
+    start_up(path, turns=5)
+    compare(path, [*QUESTIONS, *PLOTS, profiling(arguments.ydata)], is_cached=False)
+
+
+def questions(arguments) -> None:
+    path = orders(arguments.data, arguments.rows)
+    start_up(path, turns=3)
+    compare(path, QUESTIONS)
+
+
+def plots(arguments) -> None:
+    compare(orders(arguments.data, arguments.rows), PLOTS)
+
+
+def profile(arguments) -> None:
+    compare(orders(arguments.data, arguments.rows), [profiling(arguments.ydata)])
+
+
+def formats(arguments) -> None:
+    import pandas as pd
+
+    def to_sqlite(frame, path):
+        with closing(sqlite3.connect(path)) as connection:
+            frame.to_sql("orders", connection, index=False, if_exists="replace")
+
+    select = "pd.read_sql('SELECT * FROM orders', __import__('sqlite3').connect(path))"
+    # By suffix: the share of the large file's rows, then how pandas writes and reads it.
+    kinds = {
+        "parquet": (1 / 10, lambda f, p: f.to_parquet(p), "pd.read_parquet(path)"),
+        "jsonl": (
+            1 / 50,
+            lambda f, p: f.to_json(p, orient="records", lines=True),
+            "pd.read_json(path, lines=True)",
+        ),
+        "sqlite": (1 / 50, to_sqlite, select),
+        "xlsx": (1 / 1000, lambda f, p: f.to_excel(p, index=False), "pd.read_excel(path)"),
+    }
+    heading(MEDIAN.name, "Peer", "First command")
+    for suffix, (share, write, read) in kinds.items():
+        source = orders(arguments.data, round(arguments.rows * share))
+        if not (path := source.with_suffix(f".{suffix}")).exists():
+            write(pd.read_csv(source), path)
+        peer = script(path, MEDIAN, read)
+        row(path.name, f"pandas: {peer}", first_command(path, MEDIAN.request).beside(peer))
+
+
+def huge(arguments) -> None:
+    path = ten_times(orders(arguments.data, arguments.rows))
     requests = {
-        "mean by group, first": (Step("mean", ("price",)), BY_REGION),
-        "histogram, later": PLOTS["histogram"][0],
-        "exact median by group, later": FIRST,
+        "mean by group, first": label(Step("mean", ("price",)), BY_REGION),
+        "histogram, later": PLOTS[0].request,
+        "exact median by group, later": MEDIAN.request,
     }
-    for place, (name, steps) in enumerate(requests.items()):
-        ours = command(path, steps, cold=not place, cap_bytes=CAP_BYTES)
-        report(f"under 2 GB: {name} (peak {ours.peak_bytes / 1e9:.2f} GB)", ours, "pandas", peer)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument(
-        "--data", type=Path, default=Path(tempfile.gettempdir()) / "nl2code-benchmark"
-    )
-    parser.add_argument(
-        "--rows", type=int, default=10_000_000, help="the capped run has ten times as many"
-    )
-    parser.add_argument("--ydata", metavar="PYTHON", help="an interpreter that has ydata-profiling")
-    parser.add_argument("--only", choices=("data", "small", "large", "huge"))
-    arguments = parser.parse_args()
-    arguments.data.mkdir(parents=True, exist_ok=True)
-    os.environ |= {"NL2CODE_CACHE_DIR": str(arguments.data / "cache"), "MPLBACKEND": "agg"}
-    # ydata-profiling reports its use over the network unless told not to.
-    os.environ["YDATA_PROFILING_NO_ANALYTICS"] = "True"
-    paths = [generate(arguments.data, rows) for rows in (arguments.rows, 10 * arguments.rows)]
-    parts = {
-        "small": small,
-        "large": lambda: large(paths[0], arguments.ydata),
-        "huge": lambda: huge(paths[1]),
-    }
-    print("| | nl2code | Peer | Faster by |\n|---|---|---|---|")
-    for name, part in parts.items():
-        if arguments.only in (None, name):
-            part()
-
-
-if __name__ == "__main__":
-    main()
+    try:
+        empty_cache()
+        heading(f"{path.name} under 2 GB", "Time", "Peak memory")
+        for name, request in requests.items():
+            run = command(path, request, cap_bytes=CAP_BYTES)
+            row(name, run, f"{run.peak_bytes / 1e9:.2f} GB")
+        row("the median in pandas", script(path, MEDIAN, cap_bytes=CAP_BYTES), "")
+    finally:
+        path.unlink()
+        empty_cache()

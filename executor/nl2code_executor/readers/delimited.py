@@ -88,7 +88,8 @@ class DelimitedGrid(Grid):
             return rewritten(rows, len(self.names), session, scratch)
 
     def blocks(self) -> "Blocks | None":
-        if self._file.is_gzipped or not (self.is_large and self._is_direct):
+        repays_the_import = self._file.size > 4 * _LARGE_BYTES
+        if self._file.is_gzipped or not (self._is_direct and repays_the_import):
             return None
         from .blocks import Blocks
 

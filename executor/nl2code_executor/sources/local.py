@@ -1,5 +1,7 @@
 """DuckDB in this process: the engine for files and frames."""
 
+import math
+import os
 import shutil
 import tempfile
 import weakref
@@ -41,14 +43,15 @@ class LocalEngine:
         except OSError as error:
             raise InputError(f"can't make a temporary folder: {error.strerror}") from None
         weakref.finalize(self, shutil.rmtree, self.scratch, ignore_errors=True)
+        if (cap := _process_limit()) < math.inf:
+            # Arrow's own allocator would start by reserving a gigabyte of the allowance.
+            os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         spill = str(self.scratch / "spill")
         self.connection = duckdb.connect(config={**_SETTINGS, "temp_directory": spill})
         [(limit,)] = self.connection.execute("SELECT current_setting('memory_limit')").fetchall()
         # DuckDB would take 80% of the machine or container. The editor and Python need room too.
         size, unit = limit.split()
-        self.memory_bytes = int(
-            min(0.6 * float(size) * _UNITS.get(unit, 1), 0.4 * _process_limit())
-        )
+        self.memory_bytes = int(min(0.6 * float(size) * _UNITS.get(unit, 1), 0.4 * cap))
         self.connection.execute(
             f"SET memory_limit = '{self.memory_bytes}B'; SET GLOBAL TimeZone = 'UTC'"
         )
@@ -119,6 +122,6 @@ def _process_limit() -> float:
     try:
         import resource
     except ImportError:
-        return float("inf")
+        return math.inf
     limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
-    return min((limit for limit in limits if limit > 0), default=float("inf"))
+    return min((limit for limit in limits if limit > 0), default=math.inf)
