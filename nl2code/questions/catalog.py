@@ -78,6 +78,13 @@ def truth_of(text: str) -> bool | None:
     return _TRUTHS.get(text.strip().lower())
 
 
+def _is_yes_or_no(values: Sequence[str]) -> bool:
+    """A survey also allows a "maybe" or two. Beside other codes, 0 and 1 are just codes."""
+    truths = list(map(truth_of, values))
+    others = 2 if {"yes", "no"} <= {value.strip().lower() for value in values} else 0
+    return len(values) < 9 and {True, False} <= set(truths) and truths.count(None) <= others
+
+
 def infer_role(
     column: Column,
     *,
@@ -90,7 +97,7 @@ def infer_role(
         return "date" if column.kind == "date" else "flag"
     words = split_words(column.name)
     if column.kind == "text":
-        if len(values) < 9 and {truth_of(value) for value in values} == {True, False}:
+        if _is_yes_or_no(values):
             return "flag"
         return "key" if words[-1:] == ["id"] else "category" if repeats else "text"
     if is_key or words[-1:] == ["id"]:

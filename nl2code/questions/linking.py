@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .catalog import Catalog, Field, Relation
+from .catalog import Catalog, Field, Relation, truth_of
+from .eclipses import eclipsed
 from .lexicon import Lexicon
 from .spans import Span
 from .synonyms import key_of
@@ -20,8 +21,9 @@ Scores = dict[int, float]
 """A strength from 0 to 1 for some positions of the question."""
 
 _LEAST_SIMILARITY = 0.3
-_HIGHEST_SIMILARITY = 0.8
+_HIGHEST_SIMILARITY = 0.85
 _LONGEST_VALUE_SPANS = 10
+_MENTION = 0.45
 _NEARBY = 3
 _LONGEST_WORDING = 4
 _LOOSEST_SYNONYM = 0.45
@@ -38,6 +40,7 @@ class Link:
     values: Scores = field(default_factory=dict)
     word_scores: list[float] = field(default_factory=list)
     """The best match of each word of the name."""
+    is_eclipsed: bool = False
 
     @property
     def strength(self) -> float:
@@ -56,12 +59,21 @@ def link_question(spans: Sequence[Span], catalog: Catalog, lexicon: Lexicon) -> 
         if len(catalog.relations) > 1:
             _lend_table_name(relation, links)
         for column in relation.fields:
-            if column.values and column.role != "flag":
-                links[column].values = cells.find(column.values)
-            elif column.role == "integer" and "month" in lexicon.name_words(column.name)[-1:]:
-                months = (p for p, s in enumerate(spans) if s.period and not s.period.has_year)
-                links[column].values = dict.fromkeys(months, EXACT)
+            links[column].values = cells.of(column)
+    _dim_eclipsed(links, spans, catalog, lexicon)
     return links
+
+
+def _dim_eclipsed(links: Links, spans: Sequence[Span], catalog: Catalog, lexicon: Lexicon) -> None:
+    mentions = {
+        column: {position for position, score in links[column].names.items() if score >= _MENTION}
+        for column in catalog.fields
+    }
+    mentions = {column: positions for column, positions in mentions.items() if positions}
+    for column in eclipsed(mentions, spans, catalog, lexicon):
+        if not (link := links[column]).values:
+            names = {position: score / 2 for position, score in link.names.items()}
+            links[column] = Link(link.coverage / 2, names, {}, link.word_scores, is_eclipsed=True)
 
 
 def _lend_table_name(relation: Relation, links: Links) -> None:
@@ -163,6 +175,8 @@ class _NameMatcher:
         by_initial = defaultdict(list)
         for position, word in enumerate(self._asked):
             by_initial[word[0]].append((position, word))
+            if word.isdigit() and len(word) == 4 and word[2:] in self._matches:
+                self._matches[word[2:]][position] = _HIGHEST_SIMILARITY  # 2014, for `sales_14`
         for word in vocabulary:
             scores = self._matches[word]
             for position, asked in by_initial.get(word[0], ()):
@@ -231,7 +245,18 @@ class _CellMatcher:
             for sense in lexicon.synonyms.values.get(key, ()):
                 self._senses[sense].append(run)
 
-    def find(self, values: tuple[str, ...]) -> Scores:
+    def of(self, column: Field) -> Scores:
+        spans = enumerate(self._spans)
+        if column.role in ("year", "date"):
+            return {p: ALIKE for p, span in spans if span.number and span.number.is_year}
+        if column.role == "integer" and "month" in self._lexicon.name_words(column.name)[-1:]:
+            return {p: EXACT for p, span in spans if span.period and not span.period.has_year}
+        values = column.values
+        if column.role == "flag":
+            values = tuple(value for value in values if truth_of(value) is None)
+        return self._find(values) if values else {}
+
+    def _find(self, values: tuple[str, ...]) -> Scores:
         index = index_values(values, self._lexicon)
         scores: Scores = {}
         for position in self._content:
@@ -241,7 +266,7 @@ class _CellMatcher:
                 scores[position] = ALIKE
         for sense in self._senses.keys() & index.by_sense.keys():
             for run in self._senses[sense]:
-                scores = _strongest(scores, dict.fromkeys(run, ALIKE))
+                scores = dict.fromkeys(run, ALIKE) | scores
         for key in self._runs.keys() & index.by_key.keys():
             for run in self._runs[key]:
                 scores |= dict.fromkeys(run, EXACT)

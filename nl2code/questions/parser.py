@@ -33,7 +33,7 @@ _BEAM = 8
 _TABLES, _COLUMNS = 4, 20
 _MOST_ALTERNATIVES = 3
 _LEAST_BELIEF = 0.01
-_CANT_RUN, _DROPS_A_PART = 0.8, 0.8
+_CANT_RUN, _DROPS_A_PART, _TAKES_A_SIBLING = 0.8, 0.8, 0.9
 _REFUSALS = {
     "off_topic": "That doesn't read as a question about this data.",
     "inexpressible": "Part of that question asks for something that nl2code can't compute.",
@@ -233,6 +233,8 @@ class _Reading:
                 words = " ".join(span.text for span in dropped)
                 candidate.objection = f'The nearest reading makes no use of "{words}".'
                 candidate.implausibility = _DROPS_A_PART
+            elif any(self._links[field].is_eclipsed for field in fields):
+                candidate.objection, candidate.implausibility = _UNSURE, _TAKES_A_SIBLING
         return candidate
 
     def _label(self, program: Program, literals: Literals) -> Label:

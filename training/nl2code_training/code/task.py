@@ -16,7 +16,7 @@ from nl2code_training.code.recipes import HERE, Recipe, names_in, read_recipes
 from nl2code_training.code.symbols import SYMBOLS, Symbols, learn_symbols
 from nl2code_training.code.vignettes import read_vignettes, vignette_draft
 
-_SHARES = {"recipes": 70, "vignettes": 19, "remarks": 4, "curated": 7, "own": 25}
+_SHARES = {"recipes": 61, "vignettes": 30, "remarks": 3, "curated": 6, "own": 25}
 _VOCABULARY_SAMPLES = 80_000
 
 

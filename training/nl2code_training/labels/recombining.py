@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from nl2code.questions.catalog import Catalog, Field, Relation, Role
 from nl2code.questions.grammar import REFUSALS
@@ -13,6 +14,7 @@ from nl2code_executor import OPERATORS, ForeignKey, Kind
 from .cases import Case, Literal, Part, Unteachable
 from .naming import mistype, restyle
 from .notation import BLANK, MARK, ColumnSpec, Domain, Item, Letter, TableSpec, Value, Written
+from .siblings import siblings
 
 _KINDS: dict[Role, Kind] = {"number": "number", "integer": "integer", "year": "integer"}
 _KINDS |= {"category": "text", "text": "text", "date": "date", "flag": "boolean", "key": "integer"}
@@ -160,6 +162,22 @@ class Staging:
             self._tables[self._home] = TableSpec(
                 rng.choice([*nouns, "data", "export", "Sheet1"]), nouns
             )
+
+    def add_siblings(self, rng: random.Random) -> None:
+        """Make one or two named numbers part of a family of columns with like names."""
+        named = sorted(self._named & self._columns.keys())
+        numbers = [letter for letter in named if self._columns[letter].role in _STAND_INS]
+        if not numbers:
+            return
+        letters = rng.sample(numbers, min(len(numbers), rng.randint(1, 2)))
+        column = self._columns[letters[0]]
+        family = siblings(" ".join(split_words(rng.choice(column.nouns or [column.name]))), rng)
+        others = {c.name.lower() for key, c in self._columns.items() if key not in letters}
+        if others.isdisjoint(sibling.name for sibling in family):
+            for letter, (name, said) in zip_longest(letters, family):
+                like = self._columns.get(letter, column)
+                self._columns[letter or f"_{name}_"] = replace(like, name=name, nouns=[said])
+                self._say(letter or name, said)
 
     def add_chance_value(self, rng: random.Random) -> None:
         """Real columns hold thousands of cells, and some share a word with any question."""

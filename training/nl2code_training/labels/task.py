@@ -93,9 +93,11 @@ class LabelTask:
             host = rng.choice(self._databases if rng.random() < 0.2 else self._tables)
             staging.move_to(host, self._spares, rng)
         staging.vary_names(rng)
+        if has_siblings := rng.random() < 0.13:
+            staging.add_siblings(rng)
         if rng.random() < 0.15:
             staging.add_chance_value(rng)
-        if rng.random() < 0.04:
+        if not has_siblings and rng.random() < 0.04:
             staging.remove_column(rng)
         return staging.case(rng)
 

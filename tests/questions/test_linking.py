@@ -1,4 +1,4 @@
-"""The thesaurus, with word vectors that know nothing, so that every link comes from it."""
+"""Linking, with word vectors that know nothing, so that each synonym comes from the thesaurus."""
 
 import numpy as np
 import pytest
@@ -61,3 +61,26 @@ def test_a_lexicon_keeps_its_synonyms_and_one_saved_with_kinship_alone_still_ope
     text = b'{"words": ["x"], "common": 0, "kinship": {"pay": {"wage": 0.3}}}'
     np.savez(tmp_path / "lexicon.npz", text=np.frombuffer(text, np.uint8), vectors=np.ones((1, 4)))
     assert Lexicon.load(tmp_path).synonyms == Synonyms({"pay": {"wage": 0.3}})
+
+
+@pytest.mark.parametrize(
+    ("question", "eclipsed"),
+    [
+        ("mean net pay", {"gross_pay", "pay"}),
+        ("mean pay", {"gross_pay", "net_pay"}),
+        ("net pay against gross pay", {"pay"}),
+        ("net pay against pay", {"gross_pay"}),
+        ("pay, both gross and net", set()),
+    ],
+)
+def test_a_name_that_is_spelt_out_eclipses_its_siblings_of_the_same_kind(question, eclipsed):
+    fields = [*map(number, ("net_pay", "gross_pay", "pay")), Field("t", "pay_day", "date", "date")]
+    links = zip(fields, links_of(question, *fields), strict=True)
+    assert {field.name for field, link in links if link.is_eclipsed} == eclipsed
+
+
+def test_a_tables_name_before_a_columns_picks_that_table():
+    fields = [Field(table, "Name", "text", "text") for table in ("Genre", "Track")]
+    catalog = Catalog.of([Relation(field.table, (field,)) for field in fields])
+    links = link_question(split_question("tracks by genre name"), catalog, LEXICON)
+    assert [links[field].is_eclipsed for field in fields] == [False, True]
