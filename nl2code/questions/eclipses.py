@@ -3,7 +3,7 @@
 "Net pay" is no mention of `gross_pay` or of `pay`, and "genre name" none of `Track.Name`.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from .catalog import Catalog, Field
 from .lexicon import Lexicon
@@ -15,13 +15,13 @@ Positions = frozenset[int]
 _FAMILIES = {"integer": "number", "category": "text"}
 
 
-def eclipsed(
-    mentions: Mapping[Field, Collection[int]],
+def eclipses(
+    fields: Collection[Field],
     spans: Sequence[Span],
     catalog: Catalog,
     lexicon: Lexicon,
-) -> Iterator[Field]:
-    """Those whose every mention lies inside the name of another column of their kind."""
+) -> Iterator[tuple[Field, set[int]]]:
+    """Each field, with the positions that belong to the name of another of its kind."""
     said = {p: singular(span.word) for p, span in enumerate(spans) if span.word[0].isalnum()}
     positions, words = list(said), list(said.values())
 
@@ -31,10 +31,10 @@ def eclipsed(
         return [frozenset(positions[start : start + len(wanted)]) for start in starts]
 
     has_tables = len(catalog.relations) > 1
-    plain = {field: runs(field.name) for field in mentions}
-    qualified = {f: runs(f.table, f.name) if has_tables and plain[f] else [] for f in mentions}
-    spelt_out = [field for field in mentions if plain[field]]
-    for field, own_mentions in mentions.items():
+    plain = {field: runs(field.name) for field in fields}
+    qualified = {f: runs(f.table, f.name) if has_tables and plain[f] else [] for f in fields}
+    spelt_out = [field for field in fields if plain[field]]
+    for field in fields:
         own = plain[field] + qualified[field]
         taken = {
             position
@@ -44,8 +44,7 @@ def eclipsed(
             if all(mine < run or mine.isdisjoint(run) for mine in own)
             for position in run
         }
-        if taken.issuperset(own_mentions):
-            yield field
+        yield field, taken
 
 
 def _family(field: Field) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .catalog import Catalog, Field, Relation, truth_of
-from .eclipses import eclipsed
+from .eclipses import eclipses
 from .lexicon import Lexicon
 from .spans import Span
 from .synonyms import key_of
@@ -41,6 +41,11 @@ class Link:
     word_scores: list[float] = field(default_factory=list)
     """The best match of each word of the name."""
     is_eclipsed: bool = False
+    """Whether all its mentions are parts of other columns' names."""
+
+    @property
+    def mentions(self) -> set[int]:
+        return {position for position, score in self.names.items() if score >= _MENTION}
 
     @property
     def strength(self) -> float:
@@ -65,15 +70,12 @@ def link_question(spans: Sequence[Span], catalog: Catalog, lexicon: Lexicon) -> 
 
 
 def _dim_eclipsed(links: Links, spans: Sequence[Span], catalog: Catalog, lexicon: Lexicon) -> None:
-    mentions = {
-        column: {position for position, score in links[column].names.items() if score >= _MENTION}
-        for column in catalog.fields
-    }
-    mentions = {column: positions for column, positions in mentions.items() if positions}
-    for column in eclipsed(mentions, spans, catalog, lexicon):
-        if not (link := links[column]).values:
-            names = {position: score / 2 for position, score in link.names.items()}
-            links[column] = Link(link.coverage / 2, names, {}, link.word_scores, is_eclipsed=True)
+    mentioned = [column for column in catalog.fields if links[column].mentions]
+    for column, taken in eclipses(mentioned, spans, catalog, lexicon):
+        link = links[column]
+        if link.mentions <= taken and not link.values:
+            link.is_eclipsed, link.coverage = True, link.coverage / 2
+        link.names |= {position: link.names[position] / 2 for position in taken & link.names.keys()}
 
 
 def _lend_table_name(relation: Relation, links: Links) -> None:

@@ -82,5 +82,5 @@ def test_a_name_that_is_spelt_out_eclipses_its_siblings_of_the_same_kind(questio
 def test_a_tables_name_before_a_columns_picks_that_table():
     fields = [Field(table, "Name", "text", "text") for table in ("Genre", "Track")]
     catalog = Catalog.of([Relation(field.table, (field,)) for field in fields])
-    links = link_question(split_question("tracks by genre name"), catalog, LEXICON)
+    links = link_question(split_question("count by genre name"), catalog, LEXICON)
     assert [links[field].is_eclipsed for field in fields] == [False, True]
