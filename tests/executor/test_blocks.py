@@ -24,7 +24,7 @@ USUAL = {
 ODD = [
     *(" Ely ", " ", "Zu\u0308rich", "#N/A", "nan", "inf", "+1.5", " 2.5", "1e3", "0x1F", "007"),
     *("1e999", "1.", ".5", '"2.5"', "2023-02-30", "9" * 25, '5" nail', '"two\nlines"', '"a"b'),
-    *('"never closed', "one,more", "\ufeffEly"),
+    *('"never closed', "one,more", "\ufeffEly", " #N/A"),
 ]
 
 
@@ -96,3 +96,26 @@ def test_a_late_odd_row_means_the_same(outcomes, write, row):
     rows[35] = row
     careful, quick, _ = outcomes(write(text_of(rows)), "decimal")
     assert quick == careful
+
+
+@pytest.mark.parametrize("columns", [(), ("decimal",), ("text",)])
+@pytest.mark.parametrize("row", [[" "] * 9, ["\u00a0", *[""] * 8], [" Ely", *[" "] * 8]])
+def test_a_late_row_of_spaces_is_empty(outcomes, write, row, columns):
+    rows = usual_rows(random.Random(0))
+    rows[35] = row
+    careful, quick, _ = outcomes(write(text_of(rows)), *columns)
+    assert (len(quick), quick) == (39 + ("Ely" in row[0]), careful)
+
+
+@pytest.mark.parametrize("gap", ['""', " "])
+def test_a_late_gap_in_the_only_column_is_a_missing_value(outcomes, write, gap):
+    careful, quick, _ = outcomes(write("x\n" + "1.5\n" * 500 + f"{gap}\n\n2.5\n"))
+    assert (quick[-2:], quick) == ([[None], [2.5]], careful)
+
+
+@pytest.mark.parametrize(("end", "empty_rows"), [("\n", 0), ("\r", 0), ("\r\n", 30_000)])
+def test_a_totals_row_is_left_out(outcomes, tmp_path, end, empty_rows):
+    lines = ["town,sales", *["Ely,2"] * 400, "Total,800", *[","] * empty_rows]
+    (tmp_path / "a.csv").write_bytes(end.join(lines).encode())
+    careful, quick, _ = outcomes(tmp_path / "a.csv")
+    assert (len(quick), quick) == (400, careful)

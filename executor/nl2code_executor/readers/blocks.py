@@ -18,7 +18,7 @@ import pyarrow as pa
 from pyarrow import compute, csv, parquet
 
 from ..sources.local import LocalSession
-from .formats import Format, Number, Text
+from .formats import SPACES, Format, Number, Text
 from .grid import LONGEST_ROW_BYTES
 from .text_file import TextFile
 
@@ -92,12 +92,11 @@ class Blocks:
             file.seek(span.start)
             block = file.read(len(span))
         cells = self._split(block, list(dict.fromkeys([self._names[0], *formats])))
+        values = pa.table({name: _values(cells[name], formats[name], session) for name in formats})
         # Whether such a row is empty may depend on columns that aren't being read.
-        if all(column.null_count for column in cells.columns) and _any(
-            reduce(compute.and_, map(compute.is_null, cells.columns))
-        ):
+        if _has_blank_row(cells, values):
             raise _Irregular
-        return pa.table({name: _values(cells[name], formats[name], session) for name in formats})
+        return values
 
     def _split(self, block: bytes, names: list[str]) -> pa.Table:
         has_quotes = b'"' in block
@@ -152,6 +151,15 @@ def _plain_numbers(cells: pa.ChunkedArray, found: Format) -> pa.ChunkedArray | N
         numbers = cells.cast(pa.int64())
         return numbers if numbers.cast(pa.string()) == cells else None
     return None
+
+
+def _has_blank_row(cells: pa.Table, values: pa.Table) -> bool:
+    """Trimming is slow, so only the rows that have no value are looked at."""
+    if not all(column.null_count for column in values.columns):
+        return False
+    rows = cells.filter(reduce(compute.and_, map(compute.is_null, values.columns)))
+    blanks = (compute.equal(compute.utf8_trim(column, SPACES), "") for column in rows.columns)
+    return _any(reduce(compute.and_, (compute.coalesce(blank, True) for blank in blanks)))
 
 
 def _any(flags: pa.ChunkedArray) -> bool:

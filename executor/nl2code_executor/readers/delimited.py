@@ -164,7 +164,8 @@ class DelimitedGrid(Grid):
         with self._file.binary() as file:
             end = file.seek(0, io.SEEK_END) if offset < 0 else 0
             file.seek(max(end + offset, 0))
-            text = file.read(size).decode(self._file.encoding, "replace").partition("\n")[2]
+            text = file.read(size).decode(self._file.encoding, "replace")
+        text = re.sub(r"\A[^\r\n]*(?:\r\n?|\n)?", "", text)
         rows: list[Cells] = []
         with suppress(InputError):
             rows.extend(self._parse(io.StringIO(text, newline=""), self._quoting))

@@ -71,7 +71,8 @@ class Text(Format):
     def misfit_sql(self, x: str) -> str:
         if self.undecided:
             return super().misfit_sql(x)
-        return f"{self.is_filled_sql(x)} AND {x} IN ({literals(sorted(SPREADSHEET_ERRORS))})"
+        is_error = f"trim({x}, {literal(SPACES)}) IN ({literals(sorted(SPREADSHEET_ERRORS))})"
+        return f"CASE WHEN contains({x}, '#') THEN {self.is_filled_sql(x)} AND {is_error} END"
 
     def read_sql(self, x: str, on_misfit: str = "NULL") -> str:
         if self.undecided:

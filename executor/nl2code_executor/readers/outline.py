@@ -114,8 +114,9 @@ class Outline:
             )
 
     def may_end_in_footer(self, last_rows: Sequence[Cells]) -> bool:
+        """If all these rows are empty, a footer may lie above them."""
         rows = [row for row in last_rows if filled(row)][-1:]
-        return any(filled(row) < min(2, len(self.names)) or has_total_label(row) for row in rows)
+        return all(filled(row) < min(2, len(self.names)) or has_total_label(row) for row in rows)
 
     def trim_python(self) -> str:
         """The pandas methods that leave out what `body` did."""

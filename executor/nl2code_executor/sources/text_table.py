@@ -11,7 +11,7 @@ from ..code import quoted
 from ..errors import InputError
 from ..query.session import Row
 from ..query.text import identifier, literal, numbered
-from ..readers.formats import MISFIT, Blank, Format, Text
+from ..readers.formats import MISFIT, SPACES, Blank, Format, Text
 from ..readers.grid import Grid, rewritten
 from ..readers.inference import Evidence, infer_formats
 from ..readers.options import ReadOptions
@@ -182,7 +182,7 @@ class TextTable:
                     self._study_misfits(raw, places, session)
             except EngineError as error:
                 blocks = None
-                if _EMPTY_ROW in str(error):
+                if _EMPTY_ROW in str(error) and len(places) < len(self._all):
                     places = self._all
                 elif self._grid.read_with_care():
                     raw = self._grid.relation(session, scratch)
@@ -209,10 +209,11 @@ class TextTable:
         select = f"SELECT {', '.join(values)} FROM {raw}"
         if not self._grid.may_have_empty_rows:
             return select
-        has_cells = " OR ".join(f"c{place} IS NOT NULL" for place in sorted({0, *places}))
-        if len(places) == len(self._all):
+        has_cells = _has_cells_sql([f"c{place}" for place in sorted({0, *places})])
+        if len(places) == len(self._all) > 1:
             return f"{select} WHERE {has_cells}"
-        # Whether such a row is empty depends on columns that aren't being read.
+        # Whether such a row is empty depends on columns that aren't being read, or, where there
+        # is only one, on whether the line is blank or holds "".
         return (
             f"{select} WHERE CASE WHEN {has_cells} THEN true ELSE error({literal(_EMPTY_ROW)}) END"
         )
@@ -235,3 +236,10 @@ class TextTable:
             {}, {p: cells for p, cells in misfits.items() if formats[p] == self._guessed[p]}
         )
         self._guessed = self._infer()
+
+
+def _has_cells_sql(columns: Sequence[str]) -> str:
+    """Whether a row holds more than spaces. Trimming is slow, and few rows need it."""
+    is_evident = " OR ".join(f"{column} BETWEEN '!' AND '~'" for column in columns)
+    trimmed = f"trim(concat({', '.join(columns)}), {literal(SPACES)})"
+    return f"CASE WHEN {is_evident} THEN true ELSE {trimmed} <> '' END"
