@@ -28,10 +28,6 @@ class ColumnProfile:
     commonest: list[tuple[Cell, int]] = field(default_factory=list)
 
     @property
-    def is_measure(self) -> bool:
-        return self.term.kind in ("integer", "number")
-
-    @property
     def is_unique(self) -> bool:
         return self.distinct == self.present > 1
 

@@ -7,8 +7,6 @@ from collections.abc import Iterable
 class InputError(Exception):
     """Bad input or a failed source. The message is one line that names the cause."""
 
-    exit_status = 2
-
     def __init__(self, message: str) -> None:
         super().__init__(" ".join(message.split()))
 
