@@ -50,6 +50,13 @@ def test_ask_answers_a_question_or_a_label(nl2code, asked):
     assert json.loads(done.stdout)["tables"][0]["rows"] == [["north", 3], ["south", 6]]
 
 
+def test_only_the_json_of_a_profile_has_its_sql(nl2code):
+    text = nl2code("ask", "sales.csv").stdout
+    assert "pd.read_csv" in text
+    assert "SELECT" not in text
+    assert "SELECT" in json.loads(nl2code("ask", "sales.csv", "--json").stdout)["sql"]
+
+
 def test_a_figure_goes_to_the_folder_given(nl2code, tmp_path):
     done = nl2code("ask", "sales.csv", "histogram of price", "--out", "figures")
     (figure,) = (tmp_path / "figures").glob("*.png")

@@ -11,7 +11,7 @@ _MOST_ACROSS = 100
 
 
 def to_text(answer: Answer, *, max_rows: int = 50, code: bool = False) -> str:
-    """For a terminal. With `code`, the Python and the SQL follow."""
+    """For a terminal. With `code`, the Python follows, and the SQL unless it is a profile's."""
     parts = [_plain(answer.reading)]
     for table in answer.tables:
         parts.append("\n".join([*_titles(answer, table), *_text_table(table, max_rows)]))
@@ -20,7 +20,7 @@ def to_text(answer: Answer, *, max_rows: int = 50, code: bool = False) -> str:
     if answer.alternatives:
         readings = (f"- {_plain(other.reading)}" for other in answer.alternatives)
         parts.append("\n".join([f"{_invitation(answer)}:", *readings]))
-    for text in (answer.python, answer.sql) if code else ():
+    for text in (answer.python, answer.sql if answer.label else "") if code else ():
         parts.append("\n".join(map(_printable, text.rstrip().split("\n"))))
     return "\n\n".join(filter(None, parts)) + "\n"
 
