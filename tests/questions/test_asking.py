@@ -223,6 +223,32 @@ def test_an_unreadable_column_is_reported_with_its_cause(tmp_path):
         ask(file, "mean price")
 
 
+@pytest.mark.parametrize(
+    ("name", "cells", "unit", "cause"),
+    [
+        ("date", [45123, 45160, 45201], "month", "'date' holds numbers and not dates"),
+        ("date", ["spring", "Xmas", "soon"], "year", "'date' holds text and not dates"),
+        ("year", [2021, 2022, 2023], "week", "'year' holds years and not dates"),
+        ("year", [2021, 2022, 2023], "year", None),
+        ("built", [2021, 2022, 2023], "year", None),
+        ("period", ["2023-01", "2023-02", "2023-03"], "month", None),
+    ],
+)
+def test_a_unit_of_time_is_used_or_the_question_is_declined(name, cells, unit, cause):
+    rides = pd.DataFrame({name: cells * 20, "fare": [n + 0.5 for n in range(60)]})
+    answer = ask(rides, f"mean fare by {unit}")
+    assert answer.status == ("unclear" if cause else "answered")
+    assert not cause or cause in answer.notes[0]
+
+
+@pytest.mark.parametrize("odd", [12, 40])
+def test_numbers_that_were_read_as_text_are_not_called_missing(tmp_path, odd):
+    fares = [f"{n}.5" for n in range(60 - odd)] + ["free"] * odd
+    pd.DataFrame({"fare": fares, "minutes": range(60)}).to_csv(tmp_path / "a.csv", index=False)
+    [note] = ask(tmp_path / "a.csv", "mean fare").notes
+    assert all(part in note for part in ("'fare'", "text", "'free'"))
+
+
 WORDS = "mean by farm age over 5 -3 in 2021 March not F females top between and or bar plot 10% of"
 
 
