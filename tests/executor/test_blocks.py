@@ -1,5 +1,6 @@
 """A large file, read in blocks, gives just what the careful reader of small ones gives."""
 
+import gzip
 import random
 
 import pytest
@@ -24,7 +25,7 @@ USUAL = {
 ODD = [
     *(" Ely ", " ", "Zu\u0308rich", "#N/A", "nan", "inf", "+1.5", " 2.5", "1e3", "0x1F", "007"),
     *("1e999", "1.", ".5", '"2.5"', "2023-02-30", "9" * 25, '5" nail', '"two\nlines"', '"a"b'),
-    *('"never closed', "one,more", "\ufeffEly", " #N/A"),
+    *('"never closed', "one,more", "\ufeffEly", " #N/A", "inf ", '  "a"', '"a" ', '"a" "b"'),
 ]
 
 
@@ -87,6 +88,24 @@ def test_a_late_odd_cell_means_the_same(outcomes, write, cell):
     for name in ("text", "decimal", "whole"):
         rows[rng.randrange(30, 39)][list(USUAL).index(name)] = cell
     careful, quick, _ = outcomes(write(text_of(rows)), "text", "decimal", "whole")
+    assert quick == careful
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [("decimal", "+inf"), ("decimal", "1_0.5"), ("day", "24-01-05  "), ("day", "0000-01-01")],
+)
+def test_a_late_cell_is_not_left_to_the_engines_cast(outcomes, write, name, cell):
+    rows = usual_rows(random.Random(0))
+    rows[35][list(USUAL).index(name)] = cell
+    careful, quick, _ = outcomes(write(text_of(rows)), name)
+    assert quick == careful
+
+
+@pytest.mark.parametrize("cell", ['  "a"', '"a" "b"'])
+def test_late_spaces_round_quotes_are_not_left_to_duckdb(outcomes, write, cell):
+    text = "k,x\n" + "key,word\n" * 200 + f"key,{cell}\nkey,word\n"
+    careful, quick, _ = outcomes(write(gzip.compress(text.encode()), "a.csv.gz"))
     assert quick == careful
 
 

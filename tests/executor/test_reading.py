@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from nl2code_executor import InputError, ReadOptions, open_source
-from nl2code_executor.readers import delimited, records
+from nl2code_executor.readers import delimited, records, text_file
+from nl2code_executor.sources import opening
 
 from .helpers import as_rows, ask, assert_same, by, order, rows, run_python, step, where
 
@@ -54,7 +55,11 @@ SAVED_AS = {
     "export details": ("Exported,2024-05-01\nBy,me\n" + CLEAN, "2 rows above the table"),
     "a separator line": ("sep=;\n" + edited((",", ";")), "semicolons"),
     "a row of units": (edited(("price\n", "price\n,,(EUR)\n")), "taken for units"),
-    "empty rows": (edited(("Bath", "\n,,\nBath")) + ",,\n", "3 empty rows"),
+    "empty rows": (edited(("Bath", "\n,,\nBath")) + ",,\n", "2 empty rows"),
+    "a row of spaces": (edited(("Bath", " , ,  \nBath")), "1 empty row"),
+    "a row of dashes": (edited(("price\n", "price\n-,-,-\n")), "taken for a rule"),
+    "a short rule": (edited(("price\n", "price\n---\n")), "taken for a rule"),
+    "units and a rule": (edited(("price\n", "price\n,,(EUR)\n----,---,-----\n")), "for a rule"),
     "a totals row": (CLEAN + "Total,,1227.25\n", "'Total, 1227.25'"),
     "a footnote": (CLEAN + "\nSource: our shop\n", "'Source: our shop'"),
     "a trailing comma": (edited(("\n", ",\n")), ""),
@@ -259,6 +264,20 @@ def test_a_late_row_is_heeded(long_file, usual, last, statistic, expected):
 def test_a_late_fault_is_named(long_file, last, cause):
     with pytest.raises(InputError, match=cause):
         ask(long_file("1", last), step("mean", "x"))
+
+
+@pytest.mark.parametrize(
+    ("last", "note"),
+    [(",\nkey,1", "1 empty row"), ("key,1\n,\nTotal,201", "'Total, 201'"), ("Zürich,1", "1252")],
+)
+def test_late_rows_are_noted_and_reproduced_from_the_cache_too(write, monkeypatch, last, note):
+    monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(text_file, "HEAD_BYTES", 500)
+    path = write("k,x\n" + "key,1\n" * 200 + last, encoding="cp1252")
+    for _ in range(2):
+        check(path, [["key", 1]] * 200 + [["Zürich" if "ü" in last else "key", 1]], note)
+        while opening._open:
+            opening._open.popitem()[1].close()
 
 
 def test_a_late_windows_letter_is_read(write):

@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import compute, csv, parquet
 
-from ..sources.local import LocalSession
+from ..sources.local import EngineError, LocalSession
 from .formats import SPACES, Format, Number, Text
 from .grid import LONGEST_ROW_BYTES
 from .text_file import TextFile
@@ -63,6 +63,8 @@ class Blocks:
                     session.task.check()
                     writer.write_table(table)
             return True
+        if self._file.has_spaced_quotes(self._delimiter):
+            raise EngineError(ValueError("DuckDB would misread its quotes too"))
         return False
 
     def _tables(

@@ -69,6 +69,16 @@ class DelimitedGrid(Grid):
     def may_have_empty_rows(self) -> bool:
         return self._is_direct
 
+    @property
+    def findings(self) -> dict[str, Any]:
+        notes, trim = self._outline.body_notes, self._outline.trim_python
+        return {"encoding": self._file.encoding, "notes": notes, "trim": trim}
+
+    def recall(self, findings: dict[str, Any]) -> None:
+        self._file.encoding = findings["encoding"]
+        self._outline.body_notes, self._outline.trim_python = findings["notes"], findings["trim"]
+        self._is_direct &= self._file.is_saved_as_utf_8 and self.is_plain
+
     def is_unnamed(self, place: int) -> bool:
         return self._outline.is_unnamed(place)
 
@@ -78,6 +88,9 @@ class DelimitedGrid(Grid):
 
     def relation(self, session: LocalSession, scratch: Path) -> str:
         if self._is_direct and self._outline.may_end_in_footer(self._rows_near(-(2**16), 2**16)):
+            self._is_direct = False
+        # Arrow's blocks check their own quotes.
+        if self._is_direct and not self.blocks() and self._file.has_spaced_quotes(self.delimiter):
             self._is_direct = False
         if self._is_direct:
             compression = "gzip" if self._file.is_gzipped else "none"
@@ -119,7 +132,7 @@ class DelimitedGrid(Grid):
         elif outline.header_index:
             layout["skiprows"] = outline.header_index
         code = call("pd.read_csv", quoted(str(self._file.path)), **layout, **options)
-        return code + outline.trim_python()
+        return code + outline.trim_python
 
     def _parse(self, lines: Iterable[str], quoting: dict[str, Any]) -> Iterator[Cells]:
         reader = csv.reader(

@@ -122,7 +122,9 @@ class Number(Format):
     def value_sql(self, x: str) -> str:
         value = f"TRY_CAST({x} AS {self._type})"
         if self.kind == "number":
-            return f"NULLIF({value}, CAST('NaN' AS DOUBLE))"
+            # The cast alone would take 1_0.5 for 10.5, and "inf " for a number.
+            number = f"NULLIF({value}, CAST('NaN' AS DOUBLE))"
+            return f"CASE WHEN NOT (contains({x}, '_') OR suffix({x}, ' ')) THEN {number} END"
         # A plain cast would round 2.5, and drop the zeros of 007.
         return f"CASE WHEN CAST({value} AS TEXT) = {x} THEN {value} END"
 
@@ -174,7 +176,9 @@ class Date(Format):
     def value_sql(self, x: str) -> str:
         if not (self.patterns or self.has_time):
             # A plain cast would drop a time of day, and take 01-02-03 for the year 1.
-            return f"CASE WHEN strlen({x}) = 10 THEN TRY_CAST({x} AS DATE) END"
+            return (
+                f"CASE WHEN {x} LIKE '____-__-__' AND {x} >= '0001' THEN TRY_CAST({x} AS DATE) END"
+            )
         text = f"trim({x})"
         moment = (
             f"CAST(TRY_CAST({text} AS TIMESTAMPTZ) AS TIMESTAMP)"

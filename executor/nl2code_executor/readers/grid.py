@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..query.text import literal
 from ..sources.local import LocalSession, path_sql
@@ -47,6 +47,14 @@ class Grid(ABC):
     @property
     def may_have_empty_rows(self) -> bool:
         return False
+
+    @property
+    def findings(self) -> dict[str, Any]:
+        """What `read_python` needs, and only a pass over all the rows shows."""
+        return {}
+
+    def recall(self, findings: dict[str, Any]) -> None:  # noqa: B027
+        """Take up the findings of the pass that made a cached copy."""
 
     def blocks(self) -> "Blocks | None":
         """A quicker way to the rows of `relation`, if the file allows one."""

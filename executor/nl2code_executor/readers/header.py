@@ -1,4 +1,4 @@
-"""Recognises the header, and a row of units below it."""
+"""Recognises the header, and a rule or a row of units below it."""
 
 import re
 from collections import Counter
@@ -9,6 +9,7 @@ from .numbers import written
 from .rows import Cells, filled, padded
 
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
+_RULE = re.compile(r"[-\u2013\u2014=:+|\s]+")
 
 
 class Study:
@@ -50,6 +51,11 @@ class Study:
 
     def is_empty_after(self, place: int) -> bool:
         return not any(filled(row[place:]) for row in self._lower)
+
+    def is_rule(self, row: Cells) -> bool:
+        """Dashes that underline the header. In a lone column, one dash is a missing value."""
+        text = "".join(row).strip()
+        return bool(_RULE.fullmatch(text)) and (self.width > 1 or len(text) > 2)
 
     def is_units(self, row: Cells) -> bool:
         typed = [

@@ -8,7 +8,7 @@ from functools import lru_cache
 from .formats import DressedNumber, Number
 
 PLAIN_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,37}")
-PLAIN = re.compile(r"-?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|(?i:inf|infinity))")
+PLAIN = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[-+]?(?i:inf|infinity)")
 CODE = re.compile(r"\s*(?:0[0-9]+|\+[0-9]{8,}|[0-9]{39,})\s*")
 """Digits that would lose something as a number: a postcode, a telephone number."""
 EITHER_MARK = r"[^.,]*|[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*"

@@ -31,7 +31,8 @@ class Outline:
     start: int
     notes: list[str] = field(default_factory=list)
     body_notes: list[str] = field(default_factory=list)
-    footer_rows: int = 0
+    trim_python: str = ""
+    """The pandas methods that leave out what `body` did."""
 
     @classmethod
     def of(cls, rows: Sequence[Cells], header_row: int | None) -> "Outline":
@@ -53,10 +54,14 @@ class Outline:
             notes.append(
                 "The first row was read as data, not as a header: --header-row 1 makes it one"
             )
-        if has_header and rows[start:] and study.is_units(rows[start]):
+        roles = {"a rule": study.is_rule, "units": study.is_units}
+        for row in rows[start : start + len(roles)] if has_header else ():
+            if not (role := next((role for role, fits in roles.items() if fits(row)), None)):
+                break
             notes.append(
-                f"The row below the header, {_quote(rows[start])}, was taken for units and left out"
+                f"The row below the header, {_quote(row)}, was taken for {role} and left out"
             )
+            del roles[role]
             start += 1
         if has_header and study.has_row_names(header):
             header = ["", *header]
@@ -88,7 +93,9 @@ class Outline:
                 and not filled(row)
                 and not (width == 1 and row == [""])
             ):
-                counts["empty"], after_gap = counts["empty"] + 1, True
+                # A blank line is no row, unless one column is all that a row has.
+                counts["empty"] += bool(row) or width == 1
+                after_gap = True
                 continue
             if len(row) > width and filled(row[width:]):
                 raise InputError(
@@ -102,7 +109,6 @@ class Outline:
                 yield self._data(held.popleft()[0], counts, sums)
         footer = self._footer(held, sums) if is_whole else []
         yield from (self._data(row, counts, sums) for row, _ in held)
-        self.footer_rows = len(footer)
         self.body_notes = [
             f"The row below the table, {_quote(row)}, was left out" for row in footer
         ]
@@ -112,16 +118,14 @@ class Outline:
             self.body_notes.append(
                 f"{counted(counts['short'], 'row')} ended early: the rest is missing"
             )
+        self.trim_python = '.replace(r"^\\s*$", None, regex=True).dropna(how="all")' * bool(
+            counts["empty"]
+        ) + f".iloc[:-{len(footer)}]" * bool(footer)
 
     def may_end_in_footer(self, last_rows: Sequence[Cells]) -> bool:
         """If all these rows are empty, a footer may lie above them."""
         rows = [row for row in last_rows if filled(row)][-1:]
         return all(filled(row) < min(2, len(self.names)) or has_total_label(row) for row in rows)
-
-    def trim_python(self) -> str:
-        """The pandas methods that leave out what `body` did."""
-        dropped = '.dropna(how="all")' if self.body_notes else ""
-        return dropped + (f".iloc[:-{self.footer_rows}]" if self.footer_rows else "")
 
     def _data(self, row: Cells, counts: Counter[str], sums: Totals) -> Cells:
         sums.add(row)

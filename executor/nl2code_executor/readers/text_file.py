@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import BinaryIO, TextIO, cast
 from ..errors import InputError
 
 HEAD_BYTES = 2**18
+_SCANNED_BYTES = 2**24
 # In order of preference: the library's own ranking takes short UTF-8 files for Windows ones.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -53,6 +55,14 @@ class TextFile:
     def offset_of(self, line: int) -> int:
         """Where a line of the head starts, counting from 0."""
         return sum(map(len, self._head.splitlines(keepends=True)[:line]))
+
+    def has_spaced_quotes(self, delimiter: str) -> bool:
+        """Whether spaces may stand outside a cell's quotes, which DuckDB reads in its own way."""
+        mark = re.escape(delimiter)
+        spaced = re.compile(rf'"(?: +["\r\n{mark}]|(?<=[ \r\n{mark}] "))'.encode())
+        with self.binary() as file:
+            blocks = iter(lambda: file.read(_SCANNED_BYTES) + file.readline(HEAD_BYTES), b"")
+            return any(b'"' in block and spaced.search(block) for block in blocks)
 
     @contextmanager
     def binary(self) -> Iterator[BinaryIO]:

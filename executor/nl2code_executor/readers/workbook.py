@@ -41,7 +41,7 @@ class SheetGrid(Grid):
             layout = {"skiprows": outline.start, "header": None, "names": self.names}
         arguments = quoted(str(self._path)), quoted(self._sheet)
         code = call("pd.read_excel", *arguments, engine="calamine", **layout, **options)
-        return code + outline.trim_python()
+        return code + outline.trim_python
 
 
 def sheets(path: Path, options: ReadOptions) -> dict[str, Grid]:

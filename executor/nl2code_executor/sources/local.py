@@ -31,7 +31,7 @@ _UNITS = {"KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40}
 class EngineError(InputError):
     """DuckDB refused a query."""
 
-    def __init__(self, error: duckdb.Error) -> None:
+    def __init__(self, error: Exception) -> None:
         super().__init__(first_line(error))
         self.is_about_disk = isinstance(error, duckdb.IOException)
 

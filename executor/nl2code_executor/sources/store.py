@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ..folders import cache_folder, trim
 from ..query.text import literal
@@ -16,7 +17,7 @@ from .local import EngineError, LocalEngine, LocalSession, path_sql
 
 MOST_CACHED_BYTES = 4 * 2**30
 # Raise this when a file would be read differently, so that older copies aren't used.
-_VERSION = 3
+_VERSION = 4
 _PARQUET = (
     "FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 4096"
 )
@@ -30,6 +31,7 @@ class Stored:
     misfits: dict[int, list[str]]
     """By column, the cells beyond the first rows that its format rests on."""
     rejected: dict[int, list[str]]
+    findings: dict[str, Any]
     path: Path | None = None
 
     def holds(self, places: Sequence[int]) -> bool:

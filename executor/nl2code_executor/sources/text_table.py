@@ -48,6 +48,7 @@ class TextTable:
         self._loaded: _Loaded | None = None
         if stored := store.find():
             self._absorb(stored.misfits, stored.rejected)
+            grid.recall(stored.findings)
         self._guessed = self._infer()
         if stored:
             self._loaded = _Loaded(stored, self._guessed)
@@ -202,7 +203,7 @@ class TextTable:
             p: [c for c in self._evidence[p].cells if c not in seen] for p, seen in enumerate(head)
         }
         rejected = {place: sorted(found.rejected) for place, found in enumerate(self._evidence)}
-        return Stored("", list(places), self._grid.notes, misfits, rejected)
+        return Stored("", list(places), self._grid.notes, misfits, rejected, self._grid.findings)
 
     def _select(self, raw: str, places: Sequence[int]) -> str:
         values = (f"{self._guessed[p].checked_sql(f'c{p}')} AS c{p}" for p in places)
@@ -210,10 +211,7 @@ class TextTable:
         if not self._grid.may_have_empty_rows:
             return select
         has_cells = _has_cells_sql([f"c{place}" for place in sorted({0, *places})])
-        if len(places) == len(self._all) > 1:
-            return f"{select} WHERE {has_cells}"
-        # Whether such a row is empty depends on columns that aren't being read, or, where there
-        # is only one, on whether the line is blank or holds "".
+        # Columns that aren't being read may fill such a row. If not, the careful reader notes it.
         return (
             f"{select} WHERE CASE WHEN {has_cells} THEN true ELSE error({literal(_EMPTY_ROW)}) END"
         )
