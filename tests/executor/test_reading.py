@@ -61,6 +61,8 @@ SAVED_AS = {
     "a short rule": (edited(("price\n", "price\n---\n")), "taken for a rule"),
     "units and a rule": (edited(("price\n", "price\n,,(EUR)\n----,---,-----\n")), "for a rule"),
     "a totals row": (CLEAN + "Total,,1227.25\n", "'Total, 1227.25'"),
+    "totals and a mean": (CLEAN + "Total,,1227.25\nAverage,,613.63\n", "'Average, 613.63'"),
+    "a count of rows": (CLEAN + "(3 rows)\n", "'(3 rows)'"),
     "a footnote": (CLEAN + "\nSource: our shop\n", "'Source: our shop'"),
     "a trailing comma": (edited(("\n", ",\n")), ""),
     "a row that ends early": (edited(("04,\n", "04\n")), "1 row ended early"),
@@ -148,6 +150,10 @@ def test_one_column_with_decimal_commas(write):
 def test_a_company_called_total_is_no_totals_row(write):
     check(write("firm,sales\nBP,5\nEni,6\nTotal,7\n"), [["BP", 5], ["Eni", 6], ["Total", 7]])
     assert rows(write("film,year,n\nUp,2009,1\nTotal Recall,1990,\n"), step("size")) == [[2]]
+
+
+def test_a_last_row_that_may_be_a_mean_is_kept_and_noted(write):
+    check(write("k,x\nGood,3\nAverage,2\n"), [["Good", 3], ["Average", 2]], "counted as data")
 
 
 def test_times_with_zones_become_utc(write):

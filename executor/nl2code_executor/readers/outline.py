@@ -13,11 +13,12 @@ from .formats import SPACES
 from .header import Study
 from .inference import is_value
 from .rows import Cells, filled, padded
-from .totals import Totals, has_total_label
+from .totals import Totals, has_total_label, is_statistic
 
 MOST_COLUMNS = 5000
 _ROWS_STUDIED = 100
 _MOST_FOOTER_ROWS = 12
+_NOTE = re.compile(r"(?i)```|sources?:|notes?:|\(\d+ rows?\b")
 
 
 @dataclass
@@ -112,6 +113,8 @@ class Outline:
         self.body_notes = [
             f"The row below the table, {_quote(row)}, was left out" for row in footer
         ]
+        if is_whole and held and is_statistic(last := held[-1][0]):
+            self.body_notes.append(f"The last row, {_quote(last)}, was counted as data")
         if counts["empty"]:
             self.body_notes.append(f"{counted(counts['empty'], 'empty row')} left out")
         if counts["short"]:
@@ -125,7 +128,10 @@ class Outline:
     def may_end_in_footer(self, last_rows: Sequence[Cells]) -> bool:
         """If all these rows are empty, a footer may lie above them."""
         rows = [row for row in last_rows if filled(row)][-1:]
-        return all(filled(row) < min(2, len(self.names)) or has_total_label(row) for row in rows)
+        return all(
+            filled(row) < min(2, len(self.names)) or has_total_label(row) or is_statistic(row)
+            for row in rows
+        )
 
     def _data(self, row: Cells, counts: Counter[str], sums: Totals) -> Cells:
         sums.add(row)
@@ -138,23 +144,25 @@ class Outline:
         """Take notes and a totals row off the end of the rows held back."""
         width, footer = len(self.names), list[Cells]()
         lone = 0
-        while (
-            lone < len(held) - 1 and filled(row := held[-1 - lone][0]) == 1 and not is_value(row[0])
-        ):
+        while lone < len(held) - 1 and _may_be_note(held[-1 - lone][0]):
             lone += 1
         # A lone cell is a note if it is set off from the table. Otherwise it is a row with gaps.
         for count in range(lone if width > 1 else 0, 0, -1):
             row, after_gap = held[-count]
-            if (
-                after_gap
-                or (len(row) == 1 and width > 2)
-                or re.match(r"(?i)```|sources?:|notes?:", row[0])
-            ):
+            if after_gap or (len(row) == 1 and width > 2) or _NOTE.match(row[0]):
                 footer += reversed([held.pop()[0] for _ in range(count)])
                 break
-        if len(held) > 1 and sums.is_total(held[-1][0], [row for row, _ in held][:-1]):
-            footer.insert(0, held.pop()[0])
+        rows = [row for row, _ in held]
+        last = len(rows) - 1
+        while last > 0 and is_statistic(rows[last]):
+            last -= 1
+        if last > 0 and sums.is_total(rows[last], rows[:last]):
+            footer[:0] = reversed([held.pop()[0] for _ in rows[last:]])
         return footer
+
+
+def _may_be_note(row: Cells) -> bool:
+    return filled(row) == 1 and bool(_NOTE.match(row[0]) or not is_value(row[0]))
 
 
 def _quote(row: Cells) -> str:

@@ -7,6 +7,7 @@ from .numbers import written
 from .rows import Cells, filled
 
 _TOTAL = re.compile(r"(?i)(?:grand )?(?:totals?|sum|summe|gesamt|totale|totaal|итого|合计|合計)\b")
+_STATISTIC = re.compile(r"(?i)average|avg\.?|mean|median|min(?:imum)?|max(?:imum)?|count")
 
 
 class Totals:
@@ -59,6 +60,11 @@ def _adds_up(total: str, cells: list[str]) -> bool:
         for m in marks
         if whole
     )
+
+
+def is_statistic(row: Cells) -> bool:
+    """Whether a row is labelled like those that a spreadsheet has beside its totals."""
+    return bool(_STATISTIC.fullmatch(row[0].strip(" :"))) and any(map(written, row[1:]))
 
 
 def has_total_label(row: Cells) -> bool:
