@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -89,7 +88,6 @@ def parse(
     # A label or a profile needs no model, and so needn't wait for ONNX Runtime.
     from nl2code.neural.model import load_model
 
-    from .misfits import explained, lost_unit
     from .parser import parser_for
     from .sources import read_catalog
 
@@ -102,16 +100,7 @@ def parse(
     catalog = read_catalog(
         source, question, parser.lexicon, table=table, favoured=favoured, task=task
     )
-    parsed = parser.parse(question, catalog, table=table, previous=previous)
-    if parsed.is_sure and parsed.label:
-        # A follow-up needn't name the columns that it keeps.
-        kept = previous.steps if previous else ()
-        steps = tuple(step for step in parsed.label.steps if step not in kept)
-        if cause := lost_unit(
-            question, replace(parsed.label, steps=steps), catalog, parser.lexicon
-        ):
-            return replace(parsed, is_sure=False, notes=[cause], alternatives=[parsed.label])
-    return replace(parsed, notes=[explained(note, catalog) for note in parsed.notes])
+    return parser.parse(question, catalog, table=table, previous=previous)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from .words import singular, split_words
 
 Role = Literal["number", "integer", "year", "category", "text", "date", "flag", "key"]
 
+_TITLES = frozenset({"name", "title"})
 _TRUTHS = dict.fromkeys(["yes", "y", "true", "t", "1"], True)
 _TRUTHS |= dict.fromkeys(["no", "n", "false", "f", "0"], False)
 
@@ -46,9 +47,10 @@ class Relation:
         """The column that names a row, which is what "which album" asks for."""
         own = {singular(word) for word in split_words(self.name)}
 
-        def rank(field: Field) -> tuple[bool, bool]:
+        def rank(field: Field) -> tuple[bool, bool, bool]:
             words = {singular(word) for word in split_words(field.name)}
-            return words <= own | {"name", "title", "full"}, field.role == "text"
+            is_unique = field.role == "text"
+            return words <= own | _TITLES | {"full"}, is_unique, is_unique and bool(words & _TITLES)
 
         texts = [field for field in self.fields if field.role in ("text", "category")]
         best = max(sorted(texts, key=lambda field: field.name), key=rank, default=None)

@@ -21,7 +21,7 @@ _PART_OF_NAME = {"iqr": (25, 50, 75), "outliers": (1.5,), "median": (50,), "limi
 _PART_OF_NAME |= {"standard_normal": (0, 1), "describe": (5,), "box": (5,), "t_test": (2,)}
 _PART_OF_NAME |= {"contingency_table": (2, 3), "anova": (1,), "trimmed_mean": (10,)}
 _PART_OF_NAME |= {"confidence_interval": (95,), "hexbin": (2,), "contour": (2,)}
-_NAMED = 0.6
+_NAMED, _HINTED, _CLOSE = 0.6, 0.3, 0.3
 _SUREST = 0.999
 
 
@@ -37,16 +37,23 @@ class Evidence(NamedTuple):
     weakest_column: float
     """How little the question supports the least supported column of the reading."""
     guessed_value: float
+    unread_words: float
+    """How many words are rare in questions, and yet stand for nothing in the reading."""
+    rival_column: float
+    """How well an unused column fits the words that are read as a synonym of another."""
+    stray_number: float
+    """Whether a column is compared with a number far beyond all that it holds."""
 
 
 @dataclass(frozen=True)
 class Calibration(Calibrated):
     """A logistic model of being right. By default it takes the network at its word."""
 
-    weights: Sequence[float] = (1, -1, -1, 0, 0, 0, 0)
+    weights: Sequence[float] = (1, -1, -1, 0, 0, 0, 0, 0, 0, -1)
     bias: float = 0
 
     def confidence(self, evidence: Evidence) -> float:
+        # Evidence that a folder has no weight for counts for nothing.
         return probability(self.bias + sum(map(mul, self.weights, evidence)))
 
 
@@ -60,10 +67,12 @@ class Audit:
         label: Label,
         fields: Collection[Field],
         used: Collection[Span],
+        lexicon: Lexicon,
     ) -> None:
         self._spans = spans
         self._links = links
         self._label = label
+        self._lexicon = lexicon
         self._fields = fields
         tables = {field.table for field in fields} | {label.table}
         self._explained = {position for position, span in enumerate(spans) if span in used}
@@ -72,7 +81,7 @@ class Audit:
                 self._explained |= {p for p, score in link.names.items() if score >= _NAMED}
         self._others = [item for item in links if isinstance(item, Field)]
 
-    def dropped(self, lexicon: Lexicon) -> list[Span]:
+    def dropped(self) -> list[Span]:
         """The numbers, dates, quotations, cells and columns that the reading makes no use of."""
         exact = {position for position, score in self._unused_values().items() if score == EXACT}
         exact |= {
@@ -81,13 +90,14 @@ class Audit:
             for position in self._links[field].names
             if field.role != "key"
             and field not in self._fields
-            and self._spans[position].word in lexicon.name_words(field.name)
+            and self._links[field].coverage >= _HINTED
+            and self._spans[position].word in self._lexicon.name_words(field.name)
         }
         return [
             span
             for position, span in enumerate(self._spans)
             if position not in self._explained
-            and (self._is_literal(position) or (position in exact and _stands_out(span, lexicon)))
+            and (self._is_literal(position) or (position in exact and self._stands_out(span)))
         ]
 
     def evidence(
@@ -109,7 +119,35 @@ class Audit:
             max(self._unused_values().values(), default=0) ** 2,
             1 - min(support, default=1),
             float(has_guessed),
+            math.log1p(sum(map(self._is_unread, range(len(self._spans))))),
+            max(map(self._rivalry, self._fields), default=0),
+            float(any(map(self._meets_a_stray_number, self._fields))),
         )
+
+    def _stands_out(self, span: Span) -> bool:
+        """A cell may well hold "total" or "first", and a question may use them for other ends."""
+        is_word = span.text.isalpha() and len(span.text) > 1
+        return is_word and not self._lexicon.is_everyday(span.word)
+
+    def _is_unread(self, position: int) -> bool:
+        is_linked = any(position in self._links[field].mentions for field in self._fields)
+        is_read = is_linked or position in self._explained
+        return not is_read and self._stands_out(self._spans[position])
+
+    def _rivalry(self, field: Field) -> float:
+        link = self._links[field]
+        rivals = (f for f in self._others if f.role == field.role and f not in self._fields)
+        scores = (self._links[f].names.get(p, 0) for f in rivals for p in link.mentions)
+        return max(max(scores, default=0) - link.strength + _CLOSE, 0)
+
+    def _meets_a_stray_number(self, field: Field) -> bool:
+        if not field.bounds or field.kind == "date":
+            return False
+        low, high = field.bounds
+        filters = (step for step in self._label.steps if step.sub_kind == "where")
+        values = (v for step in filters if step.columns == (field.name,) for v in step.params)
+        numbers = (value for value in values if isinstance(value, int | float))
+        return any(max(low - number, number - high) > 2 * (high - low) > 0 for number in numbers)
 
     def _is_linked(self, phrase: Phrase) -> bool:
         positions = range(self._spans.index(phrase.first), self._spans.index(phrase.last) + 1)
@@ -162,8 +200,3 @@ def _firmness(belief: float) -> float:
 def _log_odds(belief: float) -> float:
     belief = min(max(belief, 1 - _SUREST), _SUREST)
     return math.log(belief / (1 - belief))
-
-
-def _stands_out(span: Span, lexicon: Lexicon) -> bool:
-    """A cell may well hold "total" or "first", and a question may use them for other ends."""
-    return span.text.isalpha() and len(span.text) > 1 and not lexicon.is_everyday(span.word)

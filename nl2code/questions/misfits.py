@@ -1,14 +1,14 @@
 """Questions that ask of a column what its cells can't give: months of numbers, a mean of words."""
 
 import re
+from collections.abc import Sequence
 
-from nl2code_executor import PARTS, PERIODS, Label
+from nl2code_executor import PARTS, PERIODS, Label, Step
 
 from .catalog import Catalog, Field
 from .joins import KEYED_PLOTS
-from .lexicon import Lexicon
-from .linking import link_question
-from .spans import split_question
+from .linking import Links
+from .spans import Span
 from .words import singular, spelling_score, split_words
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -26,18 +26,19 @@ _CELLS = {
 _ADVERBS = {f"{unit}ly": unit for unit in _CELLS} | {"daily": "day", "annual": "year"}
 _BEFORE_A_KEY = ("by", "per", "each", "every", "which", "what")
 _GROUPING = (*KEYED_PLOTS, "frequency_table", "mode")
-_UNMATCHED = re.compile(r'No column or value matches "(.*)"\.')
 
 
-def lost_unit(question: str, label: Label, catalog: Catalog, lexicon: Lexicon) -> str | None:
+def lost_unit(
+    spans: Sequence[Span], links: Links, label: Label, previous: Label | None, catalog: Catalog
+) -> str | None:
     """Why "by month" can't be had, where the label takes a column that has no months for it."""
-    spans = split_question(question)
     words = (_ADVERBS.get(span.word, singular(span.word)) for span in spans)
     units = {position: word for position, word in enumerate(words) if word in _CELLS}
     if not units:
         return None
-    links = link_question(spans, catalog, lexicon)
-    fields = _stand_ins(label, catalog)
+    # A follow-up needn't name the columns that it keeps.
+    steps = [step for step in label.steps if not (previous and step in previous.steps)]
+    fields = _stand_ins(label.table, steps, catalog)
     given = {field: {u for u in units.values() if _is_in(u, field)} for field in fields}
     for position, unit in units.items():
         if any(unit in some for some in given.values()):
@@ -52,11 +53,9 @@ def lost_unit(question: str, label: Label, catalog: Catalog, lexicon: Lexicon) -
     return None
 
 
-def explained(note: str, catalog: Catalog) -> str:
-    """The network can't point at text where numbers are due, so it calls the column missing."""
-    if not (unmatched := _UNMATCHED.fullmatch(note)):
-        return note
-    said = _stems(unmatched[1])
+def why_missing(words: str, catalog: Catalog) -> str:
+    """The network can't point at text where numbers are due, so it calls such a column missing."""
+    said = _stems(words)
     for field in catalog.fields:
         if field.values and said and said <= _stems(field.name):
             if problem := catalog.schema.table(field.table).column(field.name).problem:
@@ -64,13 +63,13 @@ def explained(note: str, catalog: Catalog) -> str:
             if said == _stems(field.name):
                 odd = next((cell for cell in field.values if cell[:1].isalpha()), field.values[0])
                 return f"Column {field.name!r} holds text, such as {odd[:60]!r}, and not numbers."
-    return note
+    return f'No column or value matches "{words}".'
 
 
-def _stand_ins(label: Label, catalog: Catalog) -> list[Field]:
+def _stand_ins(table: str, steps: Sequence[Step], catalog: Catalog) -> list[Field]:
     """The columns that may be doing a date's work: group keys, and the divisor of "per day"."""
     names: list[object] = []
-    for step in label.steps:
+    for step in steps:
         if step.sub_kind == "group_by":
             if any(param in PERIODS + PARTS for param in step.params):
                 return []
@@ -78,7 +77,7 @@ def _stand_ins(label: Label, catalog: Catalog) -> list[Field]:
         names += step.columns[: step.sub_kind in _GROUPING]
         divisors = (c[2] for c in step.columns if isinstance(c, tuple) and c[0] == "/")
         names += (name for name in divisors if "date" in _stems(str(name)))
-    found = (catalog.schema.resolve(label.table, name) for name in names if isinstance(name, str))
+    found = (catalog.schema.resolve(table, name) for name in names if isinstance(name, str))
     places = {(each.table, each.column.name) for each in found}
     return [field for field in catalog.fields if (field.table, field.name) in places]
 

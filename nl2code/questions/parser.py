@@ -26,6 +26,7 @@ from .labelling import (
 from .lexicon import Lexicon
 from .linking import link_question
 from .literals import Literals, Unreadable
+from .misfits import lost_unit, why_missing
 from .shortlist import shortlist
 from .spans import Span, split_question
 
@@ -210,7 +211,7 @@ class _Reading:
         candidate = _Candidate(program, literals)
         try:
             if program.missing:
-                raise Unreadable(f'No column or value matches "{literals.text(program.missing)}".')
+                raise Unreadable(why_missing(literals.text(program.missing), self._catalog))
             if program.refusal:
                 raise Unreadable(_REFUSALS[program.refusal])
             if program.clauses[0].head == "profile":
@@ -226,10 +227,13 @@ class _Reading:
             else:
                 candidate.implausibility = _CANT_RUN
         if label := candidate.label:
-            candidate.objection = literals.objection
+            candidate.objection = literals.objection or lost_unit(
+                self._spans, self._links, label, self._previous, self._catalog
+            )
             fields = set(program.fields)
-            candidate.audit = Audit(self._spans, self._links, label, fields, literals.used)
-            if dropped := candidate.audit.dropped(self._parser.lexicon):
+            lexicon = self._parser.lexicon
+            candidate.audit = Audit(self._spans, self._links, label, fields, literals.used, lexicon)
+            if dropped := candidate.audit.dropped():
                 words = " ".join(span.text for span in dropped)
                 candidate.objection = f'The nearest reading makes no use of "{words}".'
                 candidate.implausibility = _DROPS_A_PART
