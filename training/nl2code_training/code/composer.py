@@ -56,12 +56,17 @@ _RETURNING = ("return {thing}", "{do} and return it")
 _SEQUELS = (", then ", " and ", " and then ", ", ", " then ")
 
 
+def _emphasis(recipe: Recipe) -> int:
+    """The long tail shares few symbols with the rest, so it takes more showings to learn."""
+    return 2 if recipe.origin.startswith("how_to") else 1
+
+
 class Pool:
     """Recipes to draw from: those with short code and many phrasings are the everyday ones."""
 
     def __init__(self, recipes: Sequence[Recipe], brevity: float = 1) -> None:
         self._recipes = recipes
-        weights = (len(r.phrasings) / (50 + len(r.code)) ** brevity for r in recipes)
+        weights = (_emphasis(r) * len(r.phrasings) / (50 + len(r.code)) ** brevity for r in recipes)
         self._cumulative = list(itertools.accumulate(weights))
 
     def draw(self, rng: random.Random) -> Recipe:
