@@ -3,7 +3,10 @@ from contextlib import ExitStack
 
 import pytest
 
+from nl2code_executor.readers import delimited
+
 from . import shop
+from .helpers import close_files
 
 SERVERS = ("postgres", "mysql", "spark")
 
@@ -14,6 +17,17 @@ def own_folders(tmp_path_factory):
         for name in ("NL2CODE_CACHE_DIR", "NL2CODE_CONFIG_DIR"):
             patch.setenv(name, str(tmp_path_factory.mktemp("user")))
         yield
+
+
+@pytest.fixture
+def as_large(monkeypatch, tmp_path):
+    """Every file takes the path of a large one, with a cache of its own."""
+    monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
+    monkeypatch.setenv("NL2CODE_CACHE_DIR", str(tmp_path / "cache"))
+    # A file that an earlier test left open would convert its other columns into this cache.
+    close_files()
+    yield tmp_path / "cache" / "tables"
+    close_files()
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from nl2code_executor import Label, Step, execute, open_source
+from nl2code_executor.sources import opening
 
 
 def step(sub_kind, *columns, params=()):
@@ -45,6 +46,11 @@ def ask(spec, *steps, table="", **options):
 
 def rows(spec, *steps, **options):
     return ask(spec, *steps, **options).tables[0].rows
+
+
+def close_files():
+    while opening._open:
+        opening._open.popitem()[1].close()
 
 
 def assert_same(actual, expected, tolerance=1e-9):

@@ -20,22 +20,26 @@ from scipy.stats import trim_mean
 
 from nl2code_executor import Cancelled, InputError, Task, execute, open_source
 from nl2code_executor.query.fields import number_cell
-from nl2code_executor.readers import delimited
-from nl2code_executor.sources import local, opening, store
+from nl2code_executor.sources import local, store
 
 from . import shop
-from .helpers import as_rows, ask, assert_same, by, label, order, rows, run_python, step, top, where
+from .helpers import (
+    as_rows,
+    ask,
+    assert_same,
+    by,
+    close_files,
+    label,
+    order,
+    rows,
+    run_python,
+    step,
+    top,
+    where,
+)
 from .suite import LABELS
 
 TOTAL = step("sum", "x")
-
-
-@pytest.fixture
-def as_large(monkeypatch, tmp_path):
-    """Every file takes the path of a large one, with a cache of its own."""
-    monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
-    monkeypatch.setenv("NL2CODE_CACHE_DIR", str(tmp_path / "cache"))
-    return tmp_path / "cache" / "tables"
 
 
 def sqlite_file(path, script):
@@ -101,7 +105,7 @@ def test_a_large_file_is_converted_once_and_only_as_far_as_needed(write, as_larg
     assert duckdb.read_parquet(str(copy)).columns == ["c1"]
     assert as_large.stat().st_mode & 0o077 == 0
 
-    opening._open.popitem()[1].close()
+    close_files()
     assert open_source(path).schema.table().column("x").kind == "number"
     assert rows(path, step("max", "x")) == [[1.5]]
     assert list(as_large.iterdir()) == [copy]
@@ -114,7 +118,7 @@ def test_the_cache_is_bounded_and_may_be_damaged_or_emptied(write, as_large, mon
     assert [rows(path, TOTAL) for path in (first, second, first)] == [[[1]], [[2]], [[1]]]
     [copy] = as_large.iterdir()
     copy.write_bytes(b"damaged")
-    opening._open.clear()
+    close_files()
     assert rows(first, TOTAL) == [[1]]
 
 
@@ -137,6 +141,13 @@ def test_a_cache_that_fills_up_is_no_obstacle(write, as_large, odd_row):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     assert list(as_large.iterdir()) == []
+
+
+def test_a_closed_source_answers_but_starts_no_work_in_the_background(write, as_large):
+    source = open_source(write("x,y\n1,2\n"))
+    close_files()
+    assert execute(source, label(TOTAL)).tables[0].rows == [[1]]
+    assert source._preloading is None
 
 
 def test_threads_share_a_source(write, as_large):

@@ -36,6 +36,7 @@ class TextSource(FileSource):
         super().__init__(path, unsaved_text)
         self._tables: dict[str, TextTable] = {}
         self._preloading: tuple[threading.Timer, Task] | None = None
+        self._is_closed, self._lock = False, threading.Lock()
         with ThreadPoolExecutor(1) as other:
             starting = other.submit(LocalEngine)
             with self.naming_the_file(), task.step(f"Reading {path.name}"):
@@ -70,7 +71,10 @@ class TextSource(FileSource):
             for name, columns in needs.items():
                 self._tables[name].define(columns, session)
             yield session
-        self._preload()
+        with self._lock:
+            # A request may outlast its source, if another thread opened the file again.
+            if not self._is_closed:
+                self._preload()
 
     def remarks(self, table: str, columns: Sequence[str]) -> list[str]:
         unsaved = ["The editor's unsaved text was read, and the Python code reads the saved file"]
@@ -80,6 +84,8 @@ class TextSource(FileSource):
         return self._tables[table].read_python(columns, variable)
 
     def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
         if self._preloading:
             timer, task = self._preloading
             timer.cancel()
