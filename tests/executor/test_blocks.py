@@ -7,9 +7,8 @@ import pytest
 
 from nl2code_executor import InputError, execute, open_source
 from nl2code_executor.readers import blocks, delimited, text_file
-from nl2code_executor.sources import opening
 
-from .helpers import label, step
+from .helpers import close_files, label, step
 
 USUAL = {
     "text": ["Ely", "Bath", "St Ives", "Zürich", ""],
@@ -32,6 +31,7 @@ ODD = [
 @pytest.fixture
 def outcomes(monkeypatch, tmp_path):
     """Gives a file's rows or error as a small file and as a large one, and if Arrow read that."""
+    close_files()
     monkeypatch.setenv("NL2CODE_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 300)
 
@@ -42,8 +42,7 @@ def outcomes(monkeypatch, tmp_path):
         except InputError as error:
             return str(error)
         finally:
-            while opening._open:
-                opening._open.popitem()[1].close()
+            close_files()
 
     def both(path, *columns):
         careful = outcome(path, columns)
@@ -124,6 +123,15 @@ def test_a_late_row_of_spaces_is_empty(outcomes, write, row, columns):
     rows[35] = row
     careful, quick, _ = outcomes(write(text_of(rows)), *columns)
     assert (len(quick), quick) == (39 + ("Ely" in row[0]), careful)
+
+
+@pytest.mark.parametrize("columns", [(), ("decimal",), ("text",)])
+@pytest.mark.parametrize("first", ["text", "\ufefftext", '\ufeff"text"'])
+def test_a_late_repeat_of_the_header_is_left_out(outcomes, write, first, columns):
+    rows = usual_rows(random.Random(0))
+    rows[30][2], rows[35] = "#N/A", [first, *list(USUAL)[1:]]
+    careful, quick, _ = outcomes(write(text_of(rows)), *columns)
+    assert (len(quick), quick) == (39, careful)
 
 
 @pytest.mark.parametrize("gap", ['""', " "])

@@ -10,9 +10,19 @@ import pytest
 
 from nl2code_executor import InputError, ReadOptions, open_source
 from nl2code_executor.readers import delimited, records, text_file
-from nl2code_executor.sources import opening
 
-from .helpers import as_rows, ask, assert_same, by, order, rows, run_python, step, where
+from .helpers import (
+    as_rows,
+    ask,
+    assert_same,
+    by,
+    close_files,
+    order,
+    rows,
+    run_python,
+    step,
+    where,
+)
 
 ALL = step("select")
 CLEAN = "city,day,price\nZürich,2024-01-31,1234.5\nBath,2024-02-03,-7.25\nEly,2024-03-04,\n"
@@ -62,6 +72,11 @@ SAVED_AS = {
     "units and a rule": (edited(("price\n", "price\n,,(EUR)\n----,---,-----\n")), "for a rule"),
     "a totals row": (CLEAN + "Total,,1227.25\n", "'Total, 1227.25'"),
     "totals and a mean": (CLEAN + "Total,,1227.25\nAverage,,613.63\n", "'Average, 613.63'"),
+    "a repeated header": (edited(("Ely", "\n,,\ncity,day,price\nEly")), "1 row repeating"),
+    "subtotals": (
+        edited(("Bath,", "Zürich Total,,1234.5\nBath,")) + "Subtotal,,-7.25\nTotal,,1227.25\n",
+        "3 rows of subtotals, from 'Zürich Total, 1234.5'",
+    ),
     "a count of rows": (CLEAN + "(3 rows)\n", "'(3 rows)'"),
     "a footnote": (CLEAN + "\nSource: our shop\n", "'Source: our shop'"),
     "a trailing comma": (edited(("\n", ",\n")), ""),
@@ -152,6 +167,17 @@ def test_a_company_called_total_is_no_totals_row(write):
     assert rows(write("film,year,n\nUp,2009,1\nTotal Recall,1990,\n"), step("size")) == [[2]]
 
 
+def test_rows_that_only_resemble_a_header_or_a_subtotal_are_kept(write):
+    check(write("a,b\nx,y\na,b\na,z\n"), [["x", "y"], ["a", "z"]], "repeating the header")
+    check(write("word\nsome\nword\n"), [["some"], ["word"]])
+    assert rows(write("sex,n\nMen,1\nWomen,2\nTotal,3\nMen,4\n"), step("size")) == [[4]]
+
+
+def test_a_second_table_is_pointed_out(write):
+    notes = ask(write("k,j,x\na,b,1\nc,d,2\ne,f,3\n\ntown,n,\nEly,4,\n"), ALL).notes
+    assert "A second table seems to start at 'town, n'" in " ".join(notes)
+
+
 def test_a_last_row_that_may_be_a_mean_is_kept_and_noted(write):
     check(write("k,x\nGood,3\nAverage,2\n"), [["Good", 3], ["Average", 2]], "counted as data")
 
@@ -221,7 +247,13 @@ def test_a_column_that_cannot_be_read_is_never_sorted_as_text(write, cells, caus
         ("t.csv.gz", "a,b\n", "gzipped"),
         ("t.json", '[{"a": 1},\n{"a": }]', "line 2 isn't valid JSON"),
         ("t.json", "[1, 2]", "where a record"),
-        ("t.xlsx", "a,b\n", "isn't a workbook"),
+        ("t.json", '{"data": [], "page": 1}', "no records"),
+        ("t.json", '{"data": [{"a": 1}, null], "page": 1}', "null where a record"),
+        ("t.json", '{"range": "A1", "values": [["a"], [1]]}', "'values' holds lists"),
+        ("t.json", '{"a": [1], "b": [1, 2]}', "differ in length"),
+        ("t.xlsx", "a,b\n", "isn't a workbook but text"),
+        ("t.xls", "<html><table>", "but HTML"),
+        ("t.xlsx", "EncryptedPackage".encode("utf-16-le"), "password"),
         ("t.parquet", "a,b\n", "isn't a Parquet"),
         ("t.parquet", "PAR1 and no more", "t.parquet"),
         ("t.sqlite", "SQLite format 3\0" + "x" * 200, "t.sqlite"),
@@ -252,6 +284,8 @@ def long_file(request, write, monkeypatch):
         ("01/02/2024", "key,13/01/2024", "max", "2024-02-01"),
         ("1", ",\nkey,1", "missing_count", 0),
         ("1", "   \nkey,1\r\nkey,1", "count", FILLER + 2),
+        ("1", "k,x\nkey,1", "sum", FILLER + 1),
+        ("a", "k,x\nkey,x", "count", FILLER + 1),
         ("1", f"Total,{FILLER}", "max", 1),
     ],
 )
@@ -282,8 +316,7 @@ def test_late_rows_are_noted_and_reproduced_from_the_cache_too(write, monkeypatc
     path = write("k,x\n" + "key,1\n" * 200 + last, encoding="cp1252")
     for _ in range(2):
         check(path, [["key", 1]] * 200 + [["Zürich" if "ü" in last else "key", 1]], note)
-        while opening._open:
-            opening._open.popitem()[1].close()
+        close_files()
 
 
 def test_a_late_windows_letter_is_read(write):
@@ -300,7 +333,12 @@ RECORDS = [dict(zip(("city", "day", "price"), row, strict=True)) for row in ROWS
         json.dumps(RECORDS),
         "\n".join(map(json.dumps, RECORDS)),
         json.dumps({"status": "ok", "data": RECORDS}),
+        json.dumps({"response": {"found": 3, "docs": RECORDS}}),
+        json.dumps({"columns": list(RECORDS[0]), "rows": ROWS, "count": 3}),
+        json.dumps({"count": 3, "daily": pd.DataFrame(RECORDS).to_dict("list")}),
         json.dumps(pd.DataFrame(RECORDS).to_dict("list")),
+        pd.DataFrame(RECORDS).set_index("city").to_json(),
+        pd.DataFrame(RECORDS).set_index("city").to_json(orient="index"),
         pd.DataFrame(RECORDS).to_json(),
         pd.DataFrame(RECORDS).to_json(orient="split"),
     ],
@@ -317,6 +355,40 @@ def test_nested_objects_and_late_keys_become_columns(write, monkeypatch, large_b
     path = write('{"a": {"b/c": 1}}\n{"a": null}\n{"a": {"b/c": 2.5}, "d": "x"}\n', "t.jsonl")
     assert ask(path, ALL).tables[0].columns == ["a.b/c", "d"]
     assert rows(path, ALL) == [[1.0, None], [None, None], [2.5, "x"]]
+
+
+def test_json_lists_and_nan(write):
+    path = write('{"a": {"k": "x", "l": [{"m": 1}]}, "b": {"k": NaN, "l": []}}', "t.json")
+    check(path, [["a", "x", '[{"m": 1}]'], ["b", None, "[]"]])
+
+
+def sheet_of(path, cells, *merged):
+    book = openpyxl.Workbook()
+    for row in cells:
+        book.active.append(row)
+    for span in merged:
+        book.active.merge_cells(span)
+    book.save(path := path / "book.xlsx")
+    return path
+
+
+def test_a_merged_label_is_for_each_row_and_a_merged_amount_for_one(tmp_path):
+    cells = [[2024, "N", "a", 5], [2024, "N", "b", None], [2024, None, "c", 1]]
+    spans = "A2:A4", "B2:B3", "D2:D3"
+    check(sheet_of(tmp_path, [["year", "area", "k", "x"], *cells], *spans), cells, "year, area")
+
+
+@pytest.mark.parametrize("first", [("k", None), (None, "k")])
+def test_a_header_of_two_rows(tmp_path, first):
+    header = [[first[0], 2023, None, 2024], [first[1], "x", "y", "x", "y"]]
+    cells = [["a", 7, 2, 9, 4], ["b", 5, 6, 7, 8]]
+    check(path := sheet_of(tmp_path, header + cells, "B1:C1", "D1:E1"), cells, "joined")
+    assert rows(path, step("sum", "2024 y"), by("k")) == [["a", 4], ["b", 8]]
+
+
+def test_formulas_that_were_never_calculated_are_pointed_out(tmp_path):
+    path = sheet_of(tmp_path, [["k", "x"], ["a", 1], ["b", "=B2*2"]])
+    check(path, [["a", 1], ["b", None]], "never calculated")
 
 
 def test_each_sheet_is_a_table(tmp_path):

@@ -17,9 +17,9 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import compute, csv, parquet
 
-from ..sources.local import EngineError, LocalSession
+from ..sources.local import LocalSession
 from .formats import SPACES, Format, Number, Text
-from .grid import LONGEST_ROW_BYTES
+from .grid import LONGEST_ROW_BYTES, Headings, NeedsCare
 from .text_file import TextFile
 
 BLOCK_BYTES = 2**24
@@ -33,15 +33,18 @@ class _Irregular(Exception):
 class Blocks:
     """The rows below a file's first `skipped` lines, in blocks that are read side by side."""
 
-    def __init__(self, file: TextFile, skipped: int, delimiter: str, width: int) -> None:
+    def __init__(
+        self, file: TextFile, skipped: int, delimiter: str, width: int, headings: Headings
+    ) -> None:
         self._file, self._skipped, self._delimiter = file, skipped, delimiter
         self._names = [f"c{place}" for place in range(width)]
+        self._headings = headings
         self._fraction = 0.0
 
     def write(
         self, formats: Mapping[str, Format], session: LocalSession, path: Path, about: str
     ) -> bool:
-        """False if the file turns out to need a more careful reader."""
+        """False if the file turns out to need DuckDB."""
         ordered = [name for name, found in formats.items() if not isinstance(found, Text)]
         with (
             suppress(_Irregular),
@@ -64,7 +67,7 @@ class Blocks:
                     writer.write_table(table)
             return True
         if self._file.has_spaced_quotes(self._delimiter):
-            raise EngineError(ValueError("DuckDB would misread its quotes too"))
+            raise NeedsCare("it has spaces round its quotes")
         return False
 
     def _tables(
@@ -94,11 +97,21 @@ class Blocks:
             file.seek(span.start)
             block = file.read(len(span))
         cells = self._split(block, list(dict.fromkeys([self._names[0], *formats])))
+        if self._may_repeat_header(cells):
+            raise _Irregular
         values = pa.table({name: _values(cells[name], formats[name], session) for name in formats})
         # Whether such a row is empty may depend on columns that aren't being read.
         if _has_blank_row(cells, values):
             raise _Irregular
         return values
+
+    def _may_repeat_header(self, cells: pa.Table) -> bool:
+        named = [name for name in cells.column_names if name in self._headings]
+        return any(
+            _any(compute.equal(cells[name], heading))
+            for name in named[-1:]
+            for heading in self._headings[name]
+        )
 
     def _split(self, block: bytes, names: list[str]) -> pa.Table:
         has_quotes = b'"' in block

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ..code import call, quoted
 from ..errors import InputError
 from ..sources.local import LocalSession
-from .grid import LONGEST_ROW_BYTES, Grid, csv_sql, rewritten
+from .grid import LONGEST_ROW_BYTES, Grid, Headings, csv_sql, rewritten
 from .inference import is_value
 from .options import ReadOptions
 from .outline import Outline
@@ -49,6 +49,8 @@ class DelimitedGrid(Grid):
         above = "".join(cell for row in rows[: self._outline.start] for cell in row)
         is_regular = not (self._quoting or self._has_spaces or re.search("[\r\n]", above))
         self._is_direct = is_regular and file.is_saved_as_utf_8 and not file.is_short
+        # Of the rows that are left out, subtotals would get past Arrow and DuckDB.
+        self._is_direct &= not self._outline.has_subtotals
 
     @property
     def notes(self) -> list[str]:
@@ -66,8 +68,12 @@ class DelimitedGrid(Grid):
         return not self._outline.body_notes
 
     @property
-    def may_have_empty_rows(self) -> bool:
+    def may_have_stray_rows(self) -> bool:
         return self._is_direct
+
+    @property
+    def headings(self) -> Headings:
+        return {f"c{place}": cells for place, cells in self._outline.headings.items()}
 
     @property
     def findings(self) -> dict[str, Any]:
@@ -106,7 +112,9 @@ class DelimitedGrid(Grid):
             return None
         from .blocks import Blocks
 
-        return Blocks(self._file, self._outline.start, self.delimiter, len(self.names))
+        return Blocks(
+            self._file, self._outline.start, self.delimiter, len(self.names), self.headings
+        )
 
     def spread(self, count: int) -> Sequence[Cells]:
         if self._file.is_gzipped or self._file.encoding == "utf_16":
@@ -117,7 +125,7 @@ class DelimitedGrid(Grid):
             self._rows_near(step * n, (each + 2) * row_bytes) for n in range(1, _SAMPLED_PLACES)
         )
         rows = (row for rows in places for row in rows[:-1] if len(row) == len(self.names))
-        return [*self.head[:each], *rows]
+        return [*self.head[:each], *(row for row in rows if not self._outline.is_header(row))]
 
     def read_python(self, options: dict[str, object]) -> str:
         outline, layout = self._outline, dict(self._quoting)

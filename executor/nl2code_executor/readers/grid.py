@@ -3,12 +3,13 @@
 import csv
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..errors import InputError
 from ..query.text import literal
 from ..sources.local import LocalSession, path_sql
 from .rows import Cells
@@ -17,6 +18,13 @@ if TYPE_CHECKING:
     from .blocks import Blocks
 
 LONGEST_ROW_BYTES = 2**22
+
+Headings = Mapping[str, Sequence[str]]
+"""By column, the cells that it may hold where the header is repeated."""
+
+
+class NeedsCare(InputError):
+    """Only Python's `csv` can be trusted with the file."""
 
 
 class Grid(ABC):
@@ -45,8 +53,13 @@ class Grid(ABC):
         return False
 
     @property
-    def may_have_empty_rows(self) -> bool:
+    def may_have_stray_rows(self) -> bool:
+        """Whether empty rows and repeats of the header are still in `relation`."""
         return False
+
+    @property
+    def headings(self) -> Headings:
+        return {}
 
     @property
     def findings(self) -> dict[str, Any]:

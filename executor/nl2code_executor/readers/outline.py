@@ -1,9 +1,10 @@
 """Finds the table among a file's rows: below any title, and above any totals or footnotes."""
 
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 
 from ..errors import InputError
@@ -11,7 +12,7 @@ from ..query.text import numbered
 from ..wording import counted
 from .formats import SPACES
 from .header import Study
-from .inference import is_value
+from .inference import is_missing, is_value
 from .rows import Cells, filled, padded
 from .totals import Totals, has_total_label, is_statistic
 
@@ -34,6 +35,7 @@ class Outline:
     body_notes: list[str] = field(default_factory=list)
     trim_python: str = ""
     """The pandas methods that leave out what `body` did."""
+    has_subtotals: bool = False
 
     @classmethod
     def of(cls, rows: Sequence[Cells], header_row: int | None) -> "Outline":
@@ -83,11 +85,54 @@ class Outline:
     def is_unnamed(self, place: int) -> bool:
         return bool(self.header) and not "".join(self.header[place : place + 1]).strip(SPACES)
 
+    @cached_property
+    def headings(self) -> dict[int, list[str]]:
+        """By place, the cells of a repeated header. A file's byte-order mark is repeated too."""
+        found = {place: [cell] for place, cell in enumerate(self.header) if cell.strip(SPACES)}
+        # A lone name or a row of numbers could just as well be data.
+        if len(found) < 2 or all(is_value(self.header[place]) for place in found):
+            return {}
+        first = self.header[0]
+        return found | {0: [first, f"\ufeff{first}", f'\ufeff"{first}"']}
+
+    def is_header(self, row: Cells) -> bool:
+        for place, cells in self.headings.items():
+            if place >= len(row) or row[place] not in cells:
+                return False
+        return bool(self.headings)
+
     def body(self, rows: Iterable[Cells], *, is_whole: bool = True) -> Iterator[Cells]:
         """The data rows, each as wide as the header. Whatever is left out goes in the notes."""
-        width, counts = len(self.names), Counter[str]()
+        width, sums, short = len(self.names), Totals(), 0
+        repeats, subtotals = list[int](), dict[int, Cells]()
+        self.body_notes, self.trim_python = [], ""
+        for place, row in enumerate(self._above_footer(rows, sums, is_whole)):
+            if self.is_header(row):
+                repeats.append(place)
+                sums.start_group()
+            elif sums.is_subtotal(row):
+                subtotals[place] = row
+                sums.start_group()
+            else:
+                sums.add(row)
+                short += len(row) < width and not self.is_unnamed(width - 1)
+                yield row if len(row) == width else padded(row, width)
+        if repeats:
+            self.body_notes.append(f"{counted(len(repeats), 'row')} repeating the header left out")
+        if subtotals:
+            self.has_subtotals = True
+            count, first = counted(len(subtotals), "row"), subtotals[min(subtotals)]
+            self.body_notes.append(f"{count} of subtotals, from {_quote(first)}, left out")
+        if short:
+            self.body_notes.append(f"{counted(short, 'row')} ended early: the rest is missing")
+        if places := sorted([*repeats, *subtotals]):
+            self.trim_python += f".reset_index(drop=True).drop(index={places})"
+
+    def _above_footer(self, rows: Iterable[Cells], sums: Totals, is_whole: bool) -> Iterator[Cells]:
+        """The rows that aren't empty. The last few are held back, since they may be a footer."""
+        width, empty = len(self.names), 0
         held: deque[tuple[Cells, bool]] = deque()
-        sums, after_gap = Totals(), False
+        after_gap, second_header = False, None
         for number, row in enumerate(islice(rows, self.start, None), self.start + 1):
             if (
                 not (row and row[0].strip(SPACES))
@@ -95,7 +140,7 @@ class Outline:
                 and not (width == 1 and row == [""])
             ):
                 # A blank line is no row, unless one column is all that a row has.
-                counts["empty"] += bool(row) or width == 1
+                empty += bool(row) or width == 1
                 after_gap = True
                 continue
             if len(row) > width and filled(row[width:]):
@@ -104,26 +149,35 @@ class Outline:
                     f"{_quote(row)}. Put quotes round cells that hold the delimiter, "
                     "or set --delimiter or --header-row"
                 )
+            if held and held[-1][1] and not second_header and self._heads(held[-1][0], row):
+                second_header = held[-1][0]
             held.append((row, after_gap))
             after_gap = False
             if len(held) > _MOST_FOOTER_ROWS:
-                yield self._data(held.popleft()[0], counts, sums)
+                yield held.popleft()[0]
         footer = self._footer(held, sums) if is_whole else []
-        yield from (self._data(row, counts, sums) for row, _ in held)
-        self.body_notes = [
+        yield from (row for row, _ in held)
+        self.body_notes += [
             f"The row below the table, {_quote(row)}, was left out" for row in footer
         ]
         if is_whole and held and is_statistic(last := held[-1][0]):
             self.body_notes.append(f"The last row, {_quote(last)}, was counted as data")
-        if counts["empty"]:
-            self.body_notes.append(f"{counted(counts['empty'], 'empty row')} left out")
-        if counts["short"]:
+        if second_header:
             self.body_notes.append(
-                f"{counted(counts['short'], 'row')} ended early: the rest is missing"
+                f"A second table seems to start at {_quote(second_header)}, and its rows were "
+                "counted with the first's: give it a sheet or a file of its own"
             )
-        self.trim_python = '.replace(r"^\\s*$", None, regex=True).dropna(how="all")' * bool(
-            counts["empty"]
-        ) + f".iloc[:-{len(footer)}]" * bool(footer)
+        if empty:
+            self.body_notes.append(f"{counted(empty, 'empty row')} left out")
+            self.trim_python += '.replace(r"^\\s*$", None, regex=True).dropna(how="all")'
+        if footer:
+            self.trim_python += f".iloc[:-{len(footer)}]"
+
+    def _heads(self, row: Cells, below: Cells) -> bool:
+        """Whether a row other than the header has only words, and some stand over values."""
+        under = [b for a, b in zip(row, below, strict=False) if not is_missing(a)]
+        is_wordy = len(under) > 1 and not any(map(is_value, row))
+        return is_wordy and any(map(is_value, under)) and not self.is_header(row)
 
     def may_end_in_footer(self, last_rows: Sequence[Cells]) -> bool:
         """If all these rows are empty, a footer may lie above them."""
@@ -132,13 +186,6 @@ class Outline:
             filled(row) < min(2, len(self.names)) or has_total_label(row) or is_statistic(row)
             for row in rows
         )
-
-    def _data(self, row: Cells, counts: Counter[str], sums: Totals) -> Cells:
-        sums.add(row)
-        if len(row) == len(self.names):
-            return row
-        counts["short"] += len(row) < len(self.names) and not self.is_unnamed(len(self.names) - 1)
-        return padded(row, len(self.names))
 
     def _footer(self, held: deque[tuple[Cells, bool]], sums: Totals) -> list[Cells]:
         """Take notes and a totals row off the end of the rows held back."""

@@ -1,14 +1,14 @@
 """JSON and JSON Lines. A nested object's fields become columns such as `address.city`."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from ..code import quoted
+from ..code import call, quoted
 from ..errors import InputError
 from ..query.text import literal, numbered
 from ..sources.local import EngineError, LocalEngine, LocalSession, path_sql
@@ -18,9 +18,13 @@ from .outline import MOST_COLUMNS
 from .text_file import TextFile
 
 Record = dict[str, Any]
+_Tables = dict[str, tuple[Iterable[Any], str]]
+"""By name, lists of records, each with the code that makes a frame of it."""
 
 _HEAD_ROWS = 2000
 _LARGE_BYTES = 16 * 2**20
+_ROW_KEYS = ("data", "rows", "values")
+_LIST_AS_TEXT = "lambda x: json.dumps(x, ensure_ascii=False) if isinstance(x, list) else x"
 
 
 class RecordsGrid(Grid):
@@ -38,6 +42,8 @@ class RecordsGrid(Grid):
         self._name_columns(keys)
         self._rows = [[record.get(key, "") for key in keys] for record in flat]
         self.head = self._rows[:_HEAD_ROWS]
+        if any(cell.startswith("[") for row in self._rows for cell in row):
+            self._python += f".map({_LIST_AS_TEXT})"
 
     def _name_columns(self, keys: list[str]) -> None:
         if not 0 < len(keys) <= MOST_COLUMNS:
@@ -118,44 +124,67 @@ def record_tables(file: TextFile, stem: str) -> dict[str, Grid]:
     }
 
 
-def _tables(data: Any, code: str, name: str) -> dict[str, tuple[Iterable[Any], str]]:
-    """The lists of records in a document, each with the code that makes a frame of it."""
+def _tables(data: Any, code: str, name: str) -> _Tables:
     if isinstance(data, list):
         return {name: (data, f"pd.json_normalize({code})")}
     if not isinstance(data, dict) or not data:
         raise InputError("it holds no records")
+    if found := _listed(data, code, name):
+        return found
+    if data.get("data") == []:
+        raise InputError("it holds no records")
+    if not all(isinstance(value, dict) for value in data.values()):
+        return {name: ([data], f"pd.json_normalize({code})")}
+    # pandas writes {column: {row's label: cell}}. Other objects of objects are records by key.
+    labels = list(dict.fromkeys(label for cells in data.values() for label in cells))
+    rows = ({column: cells.get(label) for column, cells in data.items()} for label in labels)
+    if all(label.isdecimal() for label in labels):
+        return {name: (rows, f"pd.DataFrame({code})")}
+    if _are_columns(data.values()):
+        labelled = ({"key": label, **row} for label, row in zip(labels, rows, strict=True))
+        return {name: (labelled, f'pd.DataFrame({code}).reset_index(names="key")')}
+    keyed = f'pd.json_normalize([{{"key": key, **record}} for key, record in {code}.items()])'
+    return {name: (({"key": key, **record} for key, record in data.items()), keyed)}
+
+
+def _listed(data: Record, code: str, name: str, prefix: str = "") -> _Tables:
+    """The tables that an object's lists hold, or else those of the objects inside it."""
     lists = {key: rows for key, rows in data.items() if isinstance(rows, list) and rows}
-    if found := {
-        key: rows for key, rows in lists.items() if all(isinstance(r, dict) for r in rows)
-    }:
+    if key := next((k for k in _ROW_KEYS if k in lists and isinstance(lists[k][0], list)), None):
+        if "columns" in lists and not isinstance(lists["columns"][0], dict):
+            names = list(map(str, lists["columns"]))
+            records = (dict(zip(names, _cells(row), strict=False)) for row in lists[key])
+            return {name: (records, call("pd.DataFrame", f"{code}[{quoted(key)}]", columns=names))}
+        if not prefix:
+            raise InputError(f"its {key!r} holds lists, with no plain names under 'columns'")
+    if found := [key for key, rows in lists.items() if isinstance(rows[0], dict)]:
         return {
-            key: (rows, f"pd.json_normalize({code}[{quoted(key)}])") for key, rows in found.items()
+            prefix + key: (lists[key], f"pd.json_normalize({code}[{quoted(key)}])") for key in found
         }
-    if isinstance(data.get("columns"), list) and isinstance(data.get("data"), list):
-        records = (
-            dict(zip(map(str, data["columns"]), _cells(row), strict=False)) for row in data["data"]
-        )
-        return {name: (records, f"pd.DataFrame(**{code})")}
-    if len(lists) == len(data):
-        return {
-            name: (
-                (dict(zip(data, row, strict=True)) for row in zip_longest(*data.values())),
-                f"pd.DataFrame({code})",
-            )
-        }
-    if all(isinstance(value, dict) for value in data.values()):
-        inner = list(dict.fromkeys(key for value in data.values() for key in value))
-        # pandas writes {column: {row number: cell}}. Other objects of objects are records by key.
-        if all(key.isdecimal() for key in inner):
-            return {
-                name: (
-                    ({c: cells.get(row) for c, cells in data.items()} for row in inner),
-                    f"pd.DataFrame({code})",
-                )
-            }
-        keyed = f'pd.json_normalize([{{"key": key, **record}} for key, record in {code}.items()])'
-        return {name: (({"key": key, **record} for key, record in data.items()), keyed)}
-    return {name: ([data], f"pd.json_normalize({code})")}
+    # Deeper in, a lone list or uneven ones are just fields.
+    is_even = len(set(map(len, lists.values()))) == 1
+    if len(lists) == len(data) and (not prefix or (is_even and len(lists) > 1)):
+        if not is_even:
+            raise InputError("its lists differ in length, so they aren't the columns of a table")
+        rows = zip(*data.values(), strict=True)
+        return {name: ((dict(zip(data, r, strict=True)) for r in rows), f"pd.DataFrame({code})")}
+    objects = {key: inner for key, inner in data.items() if isinstance(inner, dict)}
+    # Objects that share a field are records by key, and their lists are cells.
+    if len(objects) == len(data) > 1 and set.intersection(*map(set, objects.values())):
+        return {}
+    tables: _Tables = {}
+    for key, inner in objects.items():
+        tables |= _listed(inner, f"{code}[{quoted(key)}]", prefix + key, f"{prefix}{key}.")
+    return tables
+
+
+def _are_columns(objects: Iterable[Record]) -> bool:
+    """Whether some objects hold only text and the rest none, as no records of one kind do."""
+    kinds = {
+        frozenset(isinstance(cell, str) for cell in cells.values() if cell is not None)
+        for cells in objects
+    }
+    return kinds == {frozenset([True]), frozenset([False])}
 
 
 def _cells(row: Any) -> list[Any]:
@@ -191,6 +220,8 @@ def _flattened(record: Record, prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in record.items():
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{key}.")
+        elif isinstance(value, float) and math.isnan(value):
+            yield prefix + key, ""
         else:
             is_list = isinstance(value, list)
             yield prefix + key, json.dumps(value, ensure_ascii=False) if is_list else cell_of(value)

@@ -18,7 +18,7 @@ from .file import FileSource, first_bytes, stem_of
 from .source import Source
 
 _DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
-_RECORDS = {".json", ".jsonl", ".ndjson"}
+_RECORDS = {".json", ".jsonl", ".ndjson", ".geojson"}
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _OTHERS = {".parquet", ".pq", ".sqlite", ".sqlite3", ".db", ".db3", ".duckdb", ".ddb"}
 # By URL scheme: the module, which is also the extra that installs its driver, and the class.

@@ -10,9 +10,9 @@ from functools import partial
 from ..code import quoted
 from ..errors import InputError
 from ..query.session import Row
-from ..query.text import identifier, literal, numbered
+from ..query.text import identifier, literal, literals, numbered
 from ..readers.formats import MISFIT, SPACES, Blank, Format, Text
-from ..readers.grid import Grid, rewritten
+from ..readers.grid import Grid, NeedsCare, rewritten
 from ..readers.inference import Evidence, infer_formats
 from ..readers.options import ReadOptions
 from ..schema import Table
@@ -20,7 +20,7 @@ from ..task import Task
 from .local import EngineError, LocalEngine, LocalSession
 from .store import Store, Stored
 
-_EMPTY_ROW = "a row may be empty"
+_STRAY_ROW = "a row may be empty, or the header again"
 _MISFITS_STUDIED = 30
 
 
@@ -181,9 +181,9 @@ class TextTable:
                     if MISFIT not in str(error):
                         raise
                     self._study_misfits(raw, places, session)
-            except EngineError as error:
+            except (EngineError, NeedsCare) as error:
                 blocks = None
-                if _EMPTY_ROW in str(error) and len(places) < len(self._all):
+                if _STRAY_ROW in str(error) and len(places) < len(self._all):
                     places = self._all
                 elif self._grid.read_with_care():
                     raw = self._grid.relation(session, scratch)
@@ -207,14 +207,18 @@ class TextTable:
 
     def _select(self, raw: str, places: Sequence[int]) -> str:
         values = (f"{self._guessed[p].checked_sql(f'c{p}')} AS c{p}" for p in places)
-        select = f"SELECT {', '.join(values)} FROM {raw}"
-        if not self._grid.may_have_empty_rows:
-            return select
-        has_cells = _has_cells_sql([f"c{place}" for place in sorted({0, *places})])
-        # Columns that aren't being read may fill such a row. If not, the careful reader notes it.
-        return (
-            f"{select} WHERE CASE WHEN {has_cells} THEN true ELSE error({literal(_EMPTY_ROW)}) END"
-        )
+        return f"SELECT {', '.join(values)} FROM {self._checked(raw, places)}"
+
+    def _checked(self, raw: str, places: Sequence[int]) -> str:
+        """The rows, with an error at any that may not be data."""
+        if not self._grid.may_have_stray_rows:
+            return raw
+        columns, headings = [f"c{place}" for place in sorted({0, *places})], self._grid.headings
+        is_data = _has_cells_sql(columns)
+        if named := [column for column in columns if column in headings]:
+            is_data += f" AND ({named[-1]} IN ({literals(headings[named[-1]])})) IS NOT TRUE"
+        # Columns that aren't being read may clear such a row. If not, the careful reader notes it.
+        return f"{raw} WHERE CASE WHEN {is_data} THEN true ELSE error({literal(_STRAY_ROW)}) END"
 
     def _study_misfits(self, raw: str, places: Sequence[int], session: LocalSession) -> None:
         tests = {f"c{p}": self._guessed[p].misfit_sql(f"c{p}") for p in places}
@@ -222,7 +226,7 @@ class TextTable:
             f"approx_top_k(CASE WHEN {test} THEN {x} END, {_MISFITS_STUDIED})"
             for x, test in tests.items()
         )
-        [found] = session.run(f"SELECT {', '.join(lists)} FROM {raw}")
+        [found] = session.run(f"SELECT {', '.join(lists)} FROM {self._checked(raw, places)}")
         misfits = {
             place: sorted(cells) for place, cells in zip(places, found, strict=True) if cells
         }
