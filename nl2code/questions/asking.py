@@ -1,5 +1,6 @@
 """Answer a question about a table. The library, the command line and the server all come here."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from importlib import import_module
@@ -92,6 +93,7 @@ def parse(
     from .sources import read_catalog
 
     _check(question)
+    question = unicodedata.normalize("NFC", question)
     if table or not source.schema.tables:
         table = source.schema.table(table).name
     previous = _still_valid(previous, source, table)

@@ -46,7 +46,7 @@ def split_question(question: str, today: date | None = None) -> list[Span]:
         add(start, end, number, None)
         rest = _blanked(rest, start, end)
     for match in _WORD_OR_SIGN.finditer(rest):
-        if match[0] not in _SILENT:
+        if match[0] not in _SILENT and fold(match[0]):  # An accent can be a character of its own.
             add(*match.span(), None, None)
     spans.sort(key=lambda span: span.start)
     while spans and spans[-1].text in ("?", ".", "!"):

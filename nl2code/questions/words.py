@@ -27,7 +27,7 @@ REQUEST_WORDS = frozenset(
 
 def split_words(text: str) -> list[str]:
     """The words of `BodyMass_g` are body, mass and g."""
-    return [fold(word) for word in _WORD_OR_NUMBER.findall(text)]
+    return list(filter(None, map(fold, _WORD_OR_NUMBER.findall(text))))
 
 
 def fold(word: str) -> str:

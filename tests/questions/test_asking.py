@@ -249,6 +249,11 @@ def test_numbers_that_were_read_as_text_are_not_called_missing(tmp_path, odd):
     assert all(part in note for part in ("'fare'", "text", "'free'"))
 
 
+def test_a_value_is_found_with_its_accent_as_a_character_of_its_own():
+    rides = pd.DataFrame({"town": ["Orl\u00e9ans", "Lyon"] * 20, "fare": [1.5, 4.5] * 20})
+    assert ask(rides, "mean fare where town is Orle\u0301ans").tables[0].rows[0][-1] == 1.5
+
+
 WORDS = "mean by farm age over 5 -3 in 2021 March not F females top between and or bar plot 10% of"
 
 

@@ -83,4 +83,5 @@ def test_any_text_splits_into_ordered_spans(parts):
     question = " ".join(parts)
     spans = split_question(question)
     assert all(question[span.start : span.end] == span.text for span in spans)
+    assert all(span.word for span in spans)
     assert all(one.end <= other.start for one, other in pairwise(spans))
