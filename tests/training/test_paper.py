@@ -11,6 +11,7 @@ from dataclasses import replace
 import pytest
 import torch
 
+from nl2code.neural.search import Beam
 from nl2code_executor import InputError
 from nl2code_training import conala
 from nl2code_training.checkpoint import Checkpoint
@@ -20,6 +21,7 @@ from nl2code_training.losses import round_trip_losses
 from nl2code_training.network import PointerNetwork, Shape
 from nl2code_training.paper import scoring
 from nl2code_training.paper.bleu import bleu, tokens
+from nl2code_training.paper.choosing import consensus, likeliest_by_step
 from nl2code_training.paper.config import read_config, regime_names
 from nl2code_training.paper.pieces import PieceCodec
 from nl2code_training.paper.regime import PaperRegime, round_trip
@@ -75,6 +77,12 @@ def test_bleu_gives_known_values(guess, expected):
 def test_bleu_counts_over_the_corpus():
     score = bleu(["a b c d", "x y"], ["a b c d", "x z"])
     assert score == pytest.approx(100 * (5 / 6 * 3 / 4) ** 0.25)
+
+
+def test_consensus_passes_over_a_likely_outlier():
+    scores = {"len(a)": -1.0, "sorted(a, key=f)": -1.1, "sorted(a, key=g)": -1.2}
+    codes = {Beam((n,), (score,), score): code for n, (code, score) in enumerate(scores.items())}
+    assert (likeliest_by_step(codes), consensus(codes)) == ("len(a)", "sorted(a, key=f)")
 
 
 def test_no_question_is_on_both_sides_of_the_split(data):
@@ -166,7 +174,8 @@ def test_a_killed_run_resumes_and_learns_the_corpus(data, tmp_path):
 
     network, codec = Checkpoint.load(tmp_path / scoring.BEST).network.eval(), PieceCodec(tmp_path)
     pairs = conala.official_test_pairs(data)
-    assert [scoring.translate(network, codec, p, beam=2) for p in pairs] == [p.code for p in pairs]
+    guesses = [scoring.translate(network, codec, pair, 2, likeliest_by_step) for pair in pairs]
+    assert guesses == [pair.code for pair in pairs]
     assert scoring.token_accuracy(network, codec, pairs) == 100
 
 

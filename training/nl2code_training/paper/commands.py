@@ -14,6 +14,7 @@ from nl2code_training.loop import optimise
 from nl2code_training.options import add_data_option, add_training_options, settings_from
 from nl2code_training.paper import scoring
 from nl2code_training.paper.bleu import bleu
+from nl2code_training.paper.choosing import Choice, consensus, likeliest_by_step
 from nl2code_training.paper.config import Config, read_config, regime_names
 from nl2code_training.paper.pieces import TEXT_PIECES, PieceCodec
 from nl2code_training.paper.pointer import PointerCodec, PointerRegime
@@ -41,6 +42,9 @@ def add_commands(commands: Any) -> None:
     add_data_option(judging)
     judging.add_argument("--test", action="store_true", help="score the test split, not validation")
     judging.add_argument("--beam", type=int, default=2, help="default: %(default)s")
+    judging.add_argument(
+        "--consensus", action="store_true", help="choose the beam that is most like the others"
+    )
     judging.add_argument("--requests", type=Path, help="requests to run, for the pass rate")
     judging.set_defaults(run=_evaluate)
 
@@ -60,20 +64,22 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     read = conala.official_test_pairs if arguments.test else conala.validation_pairs
     pairs = read(arguments.data)
     requests = evaluation.read_lines(arguments.requests) if arguments.requests else []
+    choose = consensus if arguments.consensus else likeliest_by_step
     for row in (_COLUMNS, ["---"] * len(_COLUMNS)):
         print("|", " | ".join(row), "|")
     for run in arguments.folders:
-        print("|", " | ".join(_scores(run, pairs, requests, arguments.beam)), "|", flush=True)
+        scores = _scores(run, pairs, requests, arguments.beam, choose)
+        print("|", " | ".join(scores), "|", flush=True)
 
 
 def _scores(
-    run: Path, pairs: list[conala.Pair], requests: list[dict[str, Any]], beam: int
+    run: Path, pairs: list[conala.Pair], requests: list[dict[str, Any]], beam: int, choose: Choice
 ) -> list[str]:
     network = Checkpoint.load(run / scoring.BEST).network.eval()
     codec = PieceCodec(run) if (run / TEXT_PIECES).exists() else PointerCodec(run)
-    guesses = [scoring.translate(network, codec, pair, beam) for pair in pairs]
+    guesses = [scoring.translate(network, codec, pair, beam, choose) for pair in pairs]
     asked = (conala.Pair(request["intent"], "") for request in requests)
-    codes = [scoring.translate(network, codec, pair, beam) for pair in asked]
+    codes = [scoring.translate(network, codec, pair, beam, choose) for pair in asked]
     last = read_history(run)[-1]
     return [
         run.name,

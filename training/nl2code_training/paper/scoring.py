@@ -1,6 +1,5 @@
 """BLEU, token accuracy and the pass rate of a CoNaLa model."""
 
-import statistics
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +19,7 @@ from nl2code_training.history import read_history
 from nl2code_training.losses import mixed_precision, pair_loss
 from nl2code_training.network import PointerNetwork
 from nl2code_training.paper.bleu import bleu
+from nl2code_training.paper.choosing import Choice
 
 BEST = "best"
 """The folder, within a run, of the checkpoint with the highest validation BLEU."""
@@ -55,12 +55,9 @@ class Validation:
         return {"validation loss": total / len(pairs), _BLEU: score}
 
 
-def translate(network: PointerNetwork, codec: Codec, pair: Pair, beam: int) -> str:
-    """The finished beam with the best log-probability a step: sums favour short code."""
-    step = eager_step(network, codec.encode(pair).features)
-    beams = beam_search(step, beam, _LONGEST_OUTPUT)
-    best = max(beams, key=lambda each: statistics.fmean(each.log_probs), default=None)
-    return codec.decode(pair, best.ids) if best else ""
+def translate(network: PointerNetwork, codec: Codec, pair: Pair, width: int, choose: Choice) -> str:
+    beams = beam_search(eager_step(network, codec.encode(pair).features), width, _LONGEST_OUTPUT)
+    return choose({beam: codec.decode(pair, beam.ids) for beam in beams}) if beams else ""
 
 
 @torch.no_grad()
