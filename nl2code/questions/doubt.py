@@ -23,6 +23,7 @@ _PART_OF_NAME |= {"contingency_table": (2, 3), "anova": (1,), "trimmed_mean": (1
 _PART_OF_NAME |= {"confidence_interval": (95,), "hexbin": (2,), "contour": (2,)}
 _NAMED, _HINTED, _CLOSE = 0.6, 0.3, 0.3
 _SUREST = 0.999
+_BEFORE_A_COLUMN = frozenset({"and", "by", "per", "each", "vs", "against", "with", "where", ","})
 
 
 class Evidence(NamedTuple):
@@ -90,7 +91,7 @@ class Audit:
             for position in self._links[field].names
             if field.role != "key"
             and field not in self._fields
-            and self._links[field].coverage >= _HINTED
+            and self._links[field].coverage >= (_HINTED if self._is_listed(position) else _NAMED)
             and self._spans[position].word in self._lexicon.name_words(field.name)
         }
         return [
@@ -128,6 +129,10 @@ class Audit:
         """A cell may well hold "total" or "first", and a question may use them for other ends."""
         is_word = span.text.isalpha() and len(span.text) > 1
         return is_word and not self._lexicon.is_everyday(span.word)
+
+    def _is_listed(self, position: int) -> bool:
+        """Elsewhere, a part of a name may be a noun for the rows: bookings, in `booking_fee`."""
+        return position > 0 and self._spans[position - 1].word in _BEFORE_A_COLUMN
 
     def _is_unread(self, position: int) -> bool:
         is_linked = any(position in self._links[field].mentions for field in self._fields)

@@ -1,8 +1,9 @@
 """What the parser knows of single words before the network runs: their meanings and spellings."""
 
 import json
+import math
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -18,6 +19,8 @@ from .words import singular, split_words
 
 FILE_NAME = "lexicon.npz"
 _EVERYDAY_WORDS = 300
+_LONGEST_GLUED = 40
+_COST_OF_A_LETTER = 0.68
 Vectors = NDArray[np.float32]
 
 
@@ -88,17 +91,32 @@ class Lexicon:
         return tuple(part for word in split_words(name) for part in self._split_compound(word))
 
     def _split_compound(self, word: str) -> tuple[str, ...]:
-        if word in self or not word.isalpha():
+        """The cheapest way to spell the word in parts, if that is good enough to be meant."""
+        if word in self or word in self._starts or not word.isalpha() or len(word) > _LONGEST_GLUED:
             return (word,)
-        halves = [(word[:cut], word[cut:]) for cut in range(1, len(word) - 1)]
-        known = [
-            (left, right)
-            for left, right in halves
-            if (left in self and len(left) > 2 and right in self and len(right) > 2)
-            or (len(left) > 2 and right in ("id", "no", "nr"))
-            or (right in ("name", "date", "code", "type"))
-        ]
-        return max(known, key=lambda pair: min(map(len, pair)), default=(word,))
+        best: list[tuple[float, tuple[str, ...]]] = [(0, ())]
+        for end in range(1, len(word) + 1):
+            ways = ((cost, parts, word[start:end]) for start, (cost, parts) in enumerate(best))
+            best.append(min((cost + self._cost(new), (*parts, new)) for cost, parts, new in ways))
+        cost, parts = best[-1]
+        is_anchored = 3 * sum(len(part) for part in parts if self._cost(part) == 1) >= len(word)
+        is_plain = all(len(part) > 3 and part in self for part in parts)
+        is_meant = is_plain or (is_anchored and cost <= _COST_OF_A_LETTER * len(word))
+        return parts if is_meant else (word,)
+
+    def _cost(self, part: str) -> float:
+        """How unlikely the letters are as a part of a name."""
+        if len(part) > 1 and self._rows.get(singular(part), math.inf) < len(self._common):
+            return 1 if len(part) > 2 or self.is_everyday(part) or part == "id" else 1.7
+        if len(part) > 3 and part in self:
+            return 1.3
+        is_short = part in self._starts or (1 < len(part) < 5 and part in self.synonyms.kinship)
+        return 1.7 if is_short else 1.7 + 0.6 * len(part)
+
+    @cached_property
+    def _starts(self) -> set[str]:
+        """The common words cut short, as in `perc` and `educ`."""
+        return {word[:end] for word in self._common for end in range(3, len(word))}
 
 
 def _unit(vector: Vectors) -> Vectors:

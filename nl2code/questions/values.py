@@ -123,6 +123,8 @@ class ValueIndex:
         is_start = len(short) > 2 and long.startswith(short)
         if len(short) <= 4 < len(long) and (is_start or is_contraction(short, long)):
             return True
+        if is_start and short == own and own not in self._lexicon:
+            return True  # A cell that is no word was cut short: herbi, for herbivore.
         ending = _DERIVED.search(singular(asked))
         if not ending or asked[:2] != own[:2] or (ending[0] == "an" and len(asked) == len(own)):
             return False

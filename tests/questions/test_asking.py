@@ -263,3 +263,9 @@ def test_any_text_gets_a_reading_or_a_reason(alpacas, words):
     previous = Label("numeric", "alpacas", (step("mean", "age"),))
     parsed = parse(alpacas, f"{' '.join(words)} ?", previous=previous)
     assert (parsed.label or parsed.profile_of) if parsed.is_sure else parsed.notes
+
+
+def test_a_noun_for_the_rows_may_be_part_of_a_columns_name():
+    frame = pd.DataFrame({"lodge": ["Elm", "Oak"] * 9, "nights": range(18), "booking_fee": 2.5})
+    answer = ask(frame, "list the bookings where nights is over 15")
+    assert len(answer.tables[0].rows) == 2

@@ -84,3 +84,24 @@ def test_a_tables_name_before_a_columns_picks_that_table():
     catalog = Catalog.of([Relation(field.table, (field,)) for field in fields])
     links = link_question(split_question("count by genre name"), catalog, LEXICON)
     assert [links[field].is_eclipsed for field in fields] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("unitsinstock", "units in stock"),
+        ("percstock", "perc stock"),
+        ("bdate", "b date"),
+        ("stockid", "stock id"),
+        ("percen", "percen"),
+        ("porphyria", "porphyria"),
+    ],
+)
+def test_a_glued_name_is_taken_apart_and_a_strange_word_is_not(name, words):
+    common = ["in", "id", "unit", "stock", "percent", "date"]
+    lexicon = Lexicon([*common, "sin"], np.ones((7, 4), np.int8), len(common), Synonyms())
+    assert lexicon.name_words(name) == tuple(words.split())
+
+
+def test_a_cell_that_was_cut_short_is_found_by_its_whole_word():
+    assert index_values(("carni", "herbi"), LEXICON).match("herbivores") == (["herbi"], ALIKE)
