@@ -1,4 +1,4 @@
-"""Compose questions that imply a column of the thesaurus by an adjective: "the spiciest dish"."""
+"""Compose questions that only imply a column: "the spiciest dish", or "sales per month"."""
 
 import random
 from collections import Counter
@@ -6,17 +6,31 @@ from dataclasses import replace
 from functools import cache
 
 from .composing import Expansion, Rules, blank_domain, compose, rules
-from .notation import Domain, Written
+from .notation import ColumnSpec, Domain, Written
 from .thesaurus import Concept, concepts
 
 _LETTER = "j"
 _MOST_SENSES = 6
 _SUPERLATIVES = ("most ", "least ", "best ", "worst ")
+_UNITS = ("month", "month", "hour", "day", "week", "quarter", "weekday")
+_CALENDAR_SHARE = 0.2
 
 
 def compose_with_cue(rng: random.Random) -> Written:
-    grammar, domain = rng.choice(_grammars())
+    is_calendar = rng.random() < _CALENDAR_SHARE
+    grammar, domain = _calendar(rng.choice(_UNITS)) if is_calendar else rng.choice(_grammars())
     return compose(rng, grammar, domain)
+
+
+@cache
+def _calendar(unit: str) -> tuple[Rules, Domain]:
+    """A table may keep a unit of time in a column of its own, beside the year."""
+    column = replace(blank_domain().columns["i"], name=unit, nouns=[unit])
+    return rules() | {"question": rules()["calendar"], "unit": [(unit, "")]}, _with(column)
+
+
+def _with(column: ColumnSpec) -> Domain:
+    return replace(blank_domain(), columns=blank_domain().columns | {_LETTER: column})
 
 
 @cache
@@ -27,8 +41,7 @@ def _grammars() -> list[tuple[Rules, Domain]]:
         own = _flag_rules(concept) if concept.kind == "b" else _number_rules(concept)
         if concept.kind in "nib" and all(own.values()):
             column = replace(concept.column(concept.names[0]), nouns=concept.names + concept.nouns)
-            domain = replace(blank_domain(), columns=blank_domain().columns | {_LETTER: column})
-            grammars.append((rules() | own, domain))
+            grammars.append((rules() | own, _with(column)))
     return grammars
 
 

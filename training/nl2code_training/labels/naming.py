@@ -15,7 +15,7 @@ def restyle(noun: str, rng: random.Random, *, is_number: bool) -> str:
         words = [_shortened(word, rng) if rng.random() < 0.6 else word for word in words]
     if is_number and rng.random() < 0.15:
         words.append(rng.choice(_UNITS))
-    if rng.random() < 0.05:
+    if rng.random() < 0.08:
         return "".join(words)
     return "_".join(words) if rng.random() < 0.7 else "".join(map(str.title, words))
 

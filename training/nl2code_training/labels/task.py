@@ -21,7 +21,7 @@ from .embedding import learn_synonyms
 from .notation import QUESTIONS, Domain, Written, read_domains
 from .recombining import Staging, as_written, domain_of, learn_values
 
-_MIXTURE = {"written": 62, "composed": 15, "cued": 4, "spider": 16, "nested": 1, "charts": 2}
+_MIXTURE = {"written": 60, "composed": 16, "cued": 5, "spider": 16, "nested": 1, "charts": 2}
 _MIXTURE |= {"own": 15}
 
 
