@@ -60,6 +60,7 @@ def vet(
         and attributes_exist(tree, paths, types, is_users)
         and keys_exist(tree, types)
         and _fits_place(tree, scope)
+        and not any(map(_is_idle, ast.walk(tree)))
         and not is_unasked_hazard(tree, request.comment)
     )
     return Candidate(code, imports, _essence(tree, pointed)) if is_sound else None
@@ -88,6 +89,21 @@ def _fits_place(tree: ast.Module, scope: ScopeReader) -> bool:
     except SyntaxError:
         return False
     return True
+
+
+def _is_idle(node: ast.AST) -> bool:
+    """`x - x` and `x / 1` are what the model writes for an operand that it can't find."""
+    match node:
+        case ast.BinOp(op=ast.Div(), right=ast.Constant(value=int(divisor))):
+            return divisor == 1
+        case (
+            ast.BinOp(left=ast.Name(id=left), op=ast.Sub() | ast.Div(), right=ast.Name(id=right))
+            | ast.Compare(
+                left=ast.Name(id=left), ops=[ast.Lt() | ast.Gt()], comparators=[ast.Name(id=right)]
+            )
+        ):
+            return left == right
+    return False
 
 
 def _essence(tree: ast.Module, pointed: set[str]) -> str:

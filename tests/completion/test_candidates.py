@@ -67,10 +67,25 @@ def test_code_follows_the_file(context, written, expected):
         "return «xs»",
         "break",
         "[x for x in «xs»] + [x]",
+        "[str(x) for x in «xs»].upper()",
+        "re.findall('a', str(«xs»)).strip()",
+        "str(«xs»).split().lower()",
     ],
 )
 def test_code_that_cannot_run_is_dropped(written):
     assert vetted("xs = [1]\nsum = 0", "use xs and zs", written) is None
+
+
+def test_a_method_named_like_a_strings_may_give_something_else():
+    assert vetted("df = pd.DataFrame({'a': ['b c']})", "split", "«df»['a'].str.split().explode()")
+
+
+@pytest.mark.parametrize(
+    ("written", "is_offered"),
+    [("«n» / «n»", False), ("«n» / 1", False), ("«n» > «n»", False), ("«n» * «n»", True)],
+)
+def test_arithmetic_that_does_nothing_is_dropped(written, is_offered):
+    assert bool(vetted("n = 4", "use n", written)) == is_offered
 
 
 def test_a_method_that_the_file_uses_exists():
