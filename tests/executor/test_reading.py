@@ -173,9 +173,26 @@ def test_rows_that_only_resemble_a_header_or_a_subtotal_are_kept(write):
     assert rows(write("sex,n\nMen,1\nWomen,2\nTotal,3\nMen,4\n"), step("size")) == [[4]]
 
 
-def test_a_second_table_is_pointed_out(write):
-    notes = ask(write("k,j,x\na,b,1\nc,d,2\ne,f,3\n\ntown,n,\nEly,4,\n"), ALL).notes
-    assert "A second table seems to start at 'town, n'" in " ".join(notes)
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+@pytest.mark.parametrize("between", [[[]], [["Total", None, 6], [], ["Towns"]]])
+def test_of_two_tables_the_header_row_chooses_one(write, tmp_path, kind, between):
+    first, second = [["a", 7, 1], ["c", 8, 2], ["e", 9, 3]], [[4, "Ely", "E"], [5, "Bath", "W"]]
+    cells = [["k", "j", "x"], *first, *between, ["n", "town", "side"], *second]
+    text = "".join(",".join(str(cell or "") for cell in row) + "\n" for row in cells)
+    path, row = write(text) if kind == "csv" else sheet_of(tmp_path, cells), len(cells) - 2
+    with pytest.raises(InputError, match=f"'n, town, side'.*--header-row 1 or --header-row {row}"):
+        ask(path, ALL)
+    check(path, first, f"The table from row {row}", header_row=1)
+    check(path, second, "above the table", header_row=row)
+
+
+def test_a_long_second_table_is_left_out(write):
+    path = write("k,x\na,1\nb,2\n\ntown,n\n" + "Ely,4\n" * FILLER)
+    check(path, [["a", 1], ["b", 2]], "The table from row 5", header_row=1)
+
+
+def test_gaps_between_all_rows_start_no_table(write):
+    check(write("k,code\n\na,x\n\nb,y\n\nc,1\n"), [["a", "x"], ["b", "y"], ["c", "1"]])
 
 
 def test_a_last_row_that_may_be_a_mean_is_kept_and_noted(write):
@@ -378,6 +395,13 @@ def test_a_merged_label_is_for_each_row_and_a_merged_amount_for_one(tmp_path):
     check(sheet_of(tmp_path, [["year", "area", "k", "x"], *cells], *spans), cells, "year, area")
 
 
+def test_merged_cells_in_opendocument(tmp_path):
+    cells = [["N", "a", 1], ["S", "b", 2], ["S", "c", 3]]
+    frame = pd.DataFrame(cells, columns=["area", "k", "x"]).set_index(["area", "k"])
+    frame.to_excel(path := tmp_path / "book.ods")
+    check(path, cells, "Merged cells")
+
+
 @pytest.mark.parametrize("first", [("k", None), (None, "k")])
 def test_a_header_of_two_rows(tmp_path, first):
     header = [[first[0], 2023, None, 2024], [first[1], "x", "y", "x", "y"]]
@@ -386,9 +410,13 @@ def test_a_header_of_two_rows(tmp_path, first):
     assert rows(path, step("sum", "2024 y"), by("k")) == [["a", 4], ["b", 8]]
 
 
-def test_formulas_that_were_never_calculated_are_pointed_out(tmp_path):
-    path = sheet_of(tmp_path, [["k", "x"], ["a", 1], ["b", "=B2*2"]])
-    check(path, [["a", 1], ["b", None]], "never calculated")
+def test_formulas_that_were_never_calculated_are_not_computed_on(tmp_path):
+    cells = [["a", 1, "=B2*2"], ["b", 3, "=B3*2"]]
+    path = sheet_of(tmp_path, [["k", "x", "y"], *cells, ["Total", "=SUM(B2:B3)", "=SUM(C2:C3)"]])
+    check(path, cells, "never calculated")
+    assert rows(path, step("sum", "x")) == [[4]]
+    with pytest.raises(InputError, match="never calculated"):
+        ask(path, step("sum", "y"))
 
 
 def test_each_sheet_is_a_table(tmp_path):

@@ -49,8 +49,7 @@ class DelimitedGrid(Grid):
         above = "".join(cell for row in rows[: self._outline.start] for cell in row)
         is_regular = not (self._quoting or self._has_spaces or re.search("[\r\n]", above))
         self._is_direct = is_regular and file.is_saved_as_utf_8 and not file.is_short
-        # Of the rows that are left out, subtotals would get past Arrow and DuckDB.
-        self._is_direct &= not self._outline.has_subtotals
+        self._is_direct &= not self._outline.has_rows_like_data
 
     @property
     def notes(self) -> list[str]:

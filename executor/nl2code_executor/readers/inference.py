@@ -19,6 +19,7 @@ _MARKS_FOR_MISSING = _WORDS_FOR_MISSING | {
     *("0000-00-00", "0000-00-00 00:00:00"),
 }
 _MOSTLY = 0.9
+_FORMULA = re.compile(r"=.*\b[A-Z]{1,3}(?:\$?\d|\w*\()")
 
 
 @dataclass
@@ -157,6 +158,12 @@ class _Reader:
         counts, tried = self._evidence.cells, self._cells[:300] + self._cells[300:][-60:]
         odd = [c for c in tried if c in self._evidence.rejected or not is_value(c)]
         share = 1 - sum(counts[cell] for cell in odd) / sum(counts[cell] for cell in tried)
+        if odd and not self._delimiter and all(map(_FORMULA.match, odd)):
+            problem = (
+                f"holds formulas that were never calculated, such as {odd[0][:60]!r}: "
+                "open the file in a spreadsheet and save it"
+            )
+            return self._text(kind="number", problem=problem)
         if share < 0.5:
             return self._text()
         usual = [cell for cell in tried if cell not in odd]

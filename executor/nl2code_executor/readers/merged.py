@@ -1,5 +1,11 @@
 """A sheet's merged cells, whose value is kept only in the first of them."""
 
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from xml.etree import ElementTree
+
 from ..code import mapping, quoted
 from .numbers import PLAIN
 from .outline import Outline
@@ -7,6 +13,34 @@ from .rows import filled
 
 Span = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of the first cell, and of the last."""
+
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+def spans_in_ods(path: Path) -> dict[str, list[Span]]:
+    """By sheet, if the file is an OpenDocument one, whose merged cells calamine doesn't give."""
+    content = b""
+    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as book:
+        content = book.read("content.xml")
+    if b"-spanned=" not in content:
+        return {}
+    sheets = ElementTree.fromstring(content).iter(f"{_ODS}table")
+    return {sheet.get(f"{_ODS}name", ""): list(_spans(sheet)) for sheet in sheets}
+
+
+def _spans(sheet: ElementTree.Element) -> Iterator[Span]:
+    def number(element: ElementTree.Element, what: str) -> int:
+        return max(int(element.get(f"{_ODS}number-{what}", 1)), 1)
+
+    top = 0
+    for row in sheet.iter(f"{_ODS}table-row"):
+        left = 0
+        for cell in row:
+            height, width = number(cell, "rows-spanned"), number(cell, "columns-spanned")
+            if height * width > 1:
+                yield (top, left), (top + height - 1, left + width - 1)
+            left += number(cell, "columns-repeated")
+        top += number(row, "rows-repeated")
 
 
 def join_header(rows: list[list[str]], merged: list[Span], outline: Outline) -> int | None:

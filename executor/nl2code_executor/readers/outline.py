@@ -32,21 +32,23 @@ class Outline:
     header_index: int
     start: int
     notes: list[str] = field(default_factory=list)
+    is_chosen: bool = False
+    """Whether the user named the header's row, which settles which of two tables is meant."""
     body_notes: list[str] = field(default_factory=list)
     trim_python: str = ""
     """The pandas methods that leave out what `body` did."""
-    has_subtotals: bool = False
+    has_rows_like_data: bool = False
+    """Whether `body` left out subtotals or another table, which only it can tell from data."""
 
     @classmethod
     def of(cls, rows: Sequence[Cells], header_row: int | None) -> "Outline":
         if not any(map(filled, rows)):
             raise InputError("it is empty")
-        if header_row and header_row > len(rows):
+        top = max((header_row or 0) - 1, 0)
+        if header_row and not any(map(filled, rows[top : top + _ROWS_STUDIED])):
             raise InputError(f"it has no row {header_row} to take as the header")
-        study = Study(rows[: (header_row or 0) + _ROWS_STUDIED])
-        index, has_header = (
-            study.header() if header_row is None else (max(header_row - 1, 0), header_row > 0)
-        )
+        study = Study(rows[top : top + _ROWS_STUDIED])
+        index, has_header = study.header() if header_row is None else (top, header_row > 0)
         header, start = rows[index] if has_header else [], index + has_header
         notes = []
         if above := [row for row in rows[:index] if filled(row)]:
@@ -80,7 +82,7 @@ class Outline:
         names = numbered(name or f"column{place}" for place, name in enumerate(given, 1))
         if renamed := [new for old, new in zip(given, names, strict=True) if old and old != new]:
             notes.append(f"Repeated column names were numbered: {', '.join(renamed[:5])}")
-        return cls(names, header, index, start, notes)
+        return cls(names, header, index, start, notes, is_chosen=header_row is not None)
 
     def is_unnamed(self, place: int) -> bool:
         return bool(self.header) and not "".join(self.header[place : place + 1]).strip(SPACES)
@@ -120,7 +122,7 @@ class Outline:
         if repeats:
             self.body_notes.append(f"{counted(len(repeats), 'row')} repeating the header left out")
         if subtotals:
-            self.has_subtotals = True
+            self.has_rows_like_data = True
             count, first = counted(len(subtotals), "row"), subtotals[min(subtotals)]
             self.body_notes.append(f"{count} of subtotals, from {_quote(first)}, left out")
         if short:
@@ -130,9 +132,9 @@ class Outline:
 
     def _above_footer(self, rows: Iterable[Cells], sums: Totals, is_whole: bool) -> Iterator[Cells]:
         """The rows that aren't empty. The last few are held back, since they may be a footer."""
-        width, empty = len(self.names), 0
+        width, empty, kept = len(self.names), 0, 0
         held: deque[tuple[Cells, bool]] = deque()
-        after_gap, second_header = False, None
+        after_gap, is_double_spaced, is_cut, last_number = False, True, False, 0
         for number, row in enumerate(islice(rows, self.start, None), self.start + 1):
             if (
                 not (row and row[0].strip(SPACES))
@@ -149,29 +151,39 @@ class Outline:
                     f"{_quote(row)}. Put quotes round cells that hold the delimiter, "
                     "or set --delimiter or --header-row"
                 )
-            if held and held[-1][1] and not second_header and self._heads(held[-1][0], row):
-                second_header = held[-1][0]
+            if not is_double_spaced and held[-1][1] and self._heads(held[-1][0], row):
+                self._leave_out_table(held.pop()[0], last_number)
+                is_cut = True
+                break
             held.append((row, after_gap))
-            after_gap = False
+            is_double_spaced, last_number = is_double_spaced and after_gap, number
+            # A title is set off by a gap, and so is the header below it.
+            after_gap = after_gap and filled(row) == 1
             if len(held) > _MOST_FOOTER_ROWS:
+                kept += 1
                 yield held.popleft()[0]
-        footer = self._footer(held, sums) if is_whole else []
+        footer = self._footer(held, sums) if is_whole or is_cut else []
         yield from (row for row, _ in held)
         self.body_notes += [
             f"The row below the table, {_quote(row)}, was left out" for row in footer
         ]
         if is_whole and held and is_statistic(last := held[-1][0]):
             self.body_notes.append(f"The last row, {_quote(last)}, was counted as data")
-        if second_header:
-            self.body_notes.append(
-                f"A second table seems to start at {_quote(second_header)}, and its rows were "
-                "counted with the first's: give it a sheet or a file of its own"
-            )
         if empty:
             self.body_notes.append(f"{counted(empty, 'empty row')} left out")
             self.trim_python += '.replace(r"^\\s*$", None, regex=True).dropna(how="all")'
-        if footer:
-            self.trim_python += f".iloc[:-{len(footer)}]"
+        if is_cut or footer:
+            self.trim_python += f".iloc[:{kept + len(held) if is_cut else -len(footer)}]"
+
+    def _leave_out_table(self, header: Cells, number: int) -> None:
+        if not self.is_chosen:
+            raise InputError(
+                f"a second table starts at row {number}, {_quote(header)}: choose one with "
+                f"--header-row {self.header_index + 1 if self.header else 0} or --header-row "
+                f"{number}. If that row is data, remove the gap above it"
+            )
+        self.has_rows_like_data = True
+        self.body_notes.append(f"The table from row {number}, {_quote(header)}, was left out")
 
     def _heads(self, row: Cells, below: Cells) -> bool:
         """Whether a row other than the header has only words, and some stand over values."""

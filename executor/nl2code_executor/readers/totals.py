@@ -56,7 +56,11 @@ class Totals:
         always = [all("".join(o[p : p + 1]).strip() for o in above) for p in range(len(above[0]))]
         has_gaps = any(full and not cell.strip() for full, cell in zip(always, row, strict=False))
         if is_labelled:
-            return any(adds_up) or (is_bare and has_gaps)
+            has_formula = any(
+                cell.startswith("=") > first.startswith("=")
+                for cell, first in zip(row, above[0], strict=False)
+            )
+            return any(adds_up) or has_formula or (is_bare and has_gaps)
         return always[0] and any(adds_up) and all(adds_up) and len(adds_up) == filled(row)
 
 

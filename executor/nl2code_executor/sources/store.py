@@ -17,7 +17,7 @@ from .local import EngineError, LocalEngine, LocalSession, path_sql
 
 MOST_CACHED_BYTES = 4 * 2**30
 # Raise this when a file would be read differently, so that older copies aren't used.
-_VERSION = 5
+_VERSION = 6
 _PARQUET = (
     "FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 4096"
 )
