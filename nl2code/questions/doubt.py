@@ -94,11 +94,15 @@ class Audit:
             and self._links[field].coverage >= (_HINTED if self._is_listed(position) else _NAMED)
             and self._spans[position].word in self._lexicon.name_words(field.name)
         }
+        evaded = self._names_of_unreadable_columns()
         return [
             span
             for position, span in enumerate(self._spans)
-            if position not in self._explained
-            and (self._is_literal(position) or (position in exact and self._stands_out(span)))
+            if span.word in evaded
+            or (
+                position not in self._explained
+                and (self._is_literal(position) or (position in exact and self._stands_out(span)))
+            )
         ]
 
     def evidence(
@@ -124,6 +128,13 @@ class Audit:
             max(map(self._rivalry, self._fields), default=0),
             float(any(map(self._meets_a_stray_number, self._fields))),
         )
+
+    def _names_of_unreadable_columns(self) -> set[str]:
+        """Where a bad cell makes `amount` text, its synonyms are no stand-in for it."""
+        words, tables = self._lexicon.name_words, {field.table for field in self._fields}
+        names = (words(f.name) for f in self._others if f.is_unreadable and f.table in tables)
+        used = {word for field in self._fields for word in words(field.name)}
+        return {name[0] for name in names if len(name) == 1} - used
 
     def _stands_out(self, span: Span) -> bool:
         """A cell may well hold "total" or "first", and a question may use them for other ends."""
