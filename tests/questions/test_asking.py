@@ -2,7 +2,7 @@
 
 import random
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pandas as pd
 import pytest
@@ -226,8 +226,7 @@ def test_an_unreadable_column_is_reported_with_its_cause(tmp_path):
 def test_no_synonym_stands_in_for_an_unreadable_column(tmp_path):
     file = tmp_path / "sales.csv"
     file.write_text("qty,price,amount\n1,2.5,2.5\n2,3,tbc\n3,4,12\n2,2,4\n")
-    with suppress(InputError):
-        assert ask(file, "total amount").status == "unclear"
+    assert ask(file, "total amount").status == "unclear"
     assert ask(file, "mean price").status == "answered"
 
 

@@ -4,12 +4,15 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from xml.etree import ElementTree
+from typing import TYPE_CHECKING
 
 from ..code import mapping, quoted
 from .numbers import PLAIN
 from .outline import Outline
 from .rows import filled
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 Span = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of the first cell, and of the last."""
@@ -24,12 +27,14 @@ def spans_in_ods(path: Path) -> dict[str, list[Span]]:
         content = book.read("content.xml")
     if b"-spanned=" not in content:
         return {}
+    from xml.etree import ElementTree
+
     sheets = ElementTree.fromstring(content).iter(f"{_ODS}table")
     return {sheet.get(f"{_ODS}name", ""): list(_spans(sheet)) for sheet in sheets}
 
 
-def _spans(sheet: ElementTree.Element) -> Iterator[Span]:
-    def number(element: ElementTree.Element, what: str) -> int:
+def _spans(sheet: "Element") -> Iterator[Span]:
+    def number(element: "Element", what: str) -> int:
         return max(int(element.get(f"{_ODS}number-{what}", 1)), 1)
 
     top = 0

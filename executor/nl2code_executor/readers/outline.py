@@ -45,9 +45,10 @@ class Outline:
         if not any(map(filled, rows)):
             raise InputError("it is empty")
         top = max((header_row or 0) - 1, 0)
-        if header_row and not any(map(filled, rows[top : top + _ROWS_STUDIED])):
+        studied = rows[top : top + _ROWS_STUDIED]
+        if header_row and not any(map(filled, studied)):
             raise InputError(f"it has no row {header_row} to take as the header")
-        study = Study(rows[top : top + _ROWS_STUDIED])
+        study = Study(studied)
         index, has_header = study.header() if header_row is None else (top, header_row > 0)
         header, start = rows[index] if has_header else [], index + has_header
         notes = []

@@ -56,8 +56,9 @@ class Totals:
         always = [all("".join(o[p : p + 1]).strip() for o in above) for p in range(len(above[0]))]
         has_gaps = any(full and not cell.strip() for full, cell in zip(always, row, strict=False))
         if is_labelled:
+            # An uncalculated sum can't be checked, but it is a formula below a column of values.
             has_formula = any(
-                cell.startswith("=") > first.startswith("=")
+                cell.startswith("=") and not first.startswith("=")
                 for cell, first in zip(row, above[0], strict=False)
             )
             return any(adds_up) or has_formula or (is_bare and has_gaps)
